@@ -48,7 +48,7 @@ def test_handout_holds_just_what_its_lab_needs(tmp_path):
     assert main(["handout", "8", "--out", str(tmp_path)]) == 0
     names = {name.partition("/")[2] for name in zipfile.ZipFile(tmp_path / "08_pca_and_lda.zip").namelist()}
     assert {"08_pca_and_lda_lesson.ipynb", "08_pca_and_lda_worksheet.ipynb", "data/banknote.csv"} < names
-    assert not names & {"data/flights.parquet", "labutils/itemsets.py", "labutils/course/"}
+    assert not names & {"data/flights.parquet", "labutils/course/"}
     folder = tmp_path / "08_pca_and_lda"
     assert not leaks(folder) and "scikit-learn==" in (folder / "requirements.txt").read_text()
     for notebook in folder.glob("*.ipynb"):

@@ -1,4 +1,4 @@
-"""Copy just the helper code, data and files that some notebook cells need."""
+"""Copy the helper code, and the data and files that some notebook cells need."""
 
 import ast
 import re
@@ -15,20 +15,9 @@ PACKAGE = Path(labutils.__file__).parent
 
 
 def copy_helpers(sources: Iterable[str], folder: Path, everything: bool = False) -> None:
-    """Put `labutils` and `data` in `folder`, with the modules and data sets that the code in `sources` uses."""
+    """Put `labutils` and `data` in `folder`, with the data sets that the code in `sources` uses."""
     code = "\n".join(sources)
-    available = {path.stem: path for path in PACKAGE.glob("*.py")}
-    modules, unread = {"__init__"}, [code]
-    while unread:
-        names = " ".join(re.findall(r"labutils(?:\.| import )(\([^)]*\)|\w+(?:, *\w+)*)", unread.pop()))
-        wanted = {labutils._MODULE_OF.get(name, name) for name in re.findall(r"\w+", names)}
-        # Under another name, its uses cannot be found.
-        new = (set(available) if everything or "import labutils as" in code else wanted & available.keys()) - modules
-        modules |= new
-        unread += [available[module].read_text(encoding="utf-8") for module in new]
-    (folder / "labutils").mkdir(parents=True)
-    for module in modules:
-        shutil.copyfile(available[module], folder / "labutils" / f"{module}.py")
+    shutil.copytree(PACKAGE, folder / "labutils", ignore=shutil.ignore_patterns("course", "_bundled", "__pycache__"))
 
     data, words = course_root() / "data", set(re.findall(r"""["'](\w+)["']""", code))
     manifest = tomllib.loads((data / "manifest.toml").read_text(encoding="utf-8"))

@@ -65,7 +65,7 @@ def add_support(lab: Lab, code: list[str], folder: Path, naming_files: list[str]
 
 def requirements(code: list[str], folder: Path, *more: str) -> str:
     """List the packages that `code` and the helpers in `folder` import, at the versions that will grade them."""
-    text = "\n".join([*code, *(path.read_text(encoding="utf-8") for path in folder.glob("labutils/*.py"))])
+    text = "\n".join([*code, *(path.read_text(encoding="utf-8") for path in folder.glob("labutils/**/*.py"))])
     imported = {*re.findall(r"^\s*(?:import|from) (\w+)", text, re.MULTILINE), "pyarrow"} - {"labutils"}
     imported |= {"distributed"} if "dask.distributed" in text else set()
     installed = packages_distributions()
