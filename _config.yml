@@ -18,7 +18,7 @@ latex:
     targetname: book.tex
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon, labutils.course.book]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon, labutils.course.book.extension]
   config:
     myst_heading_anchors: 3
     autodoc_typehints: none

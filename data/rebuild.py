@@ -27,7 +27,7 @@ import sklearn.datasets
 import statsmodels.datasets
 from PIL import Image
 
-from labutils.course.data_page import data_page
+from labutils.course.book.data_page import data_page
 from labutils.datasets import load, manifest
 
 DATA = Path(__file__).resolve().parent

@@ -325,9 +325,9 @@ assert repeats == sorted(repeats)
 # opacity's.)
 
 # %%
-from labutils import colours
+from labutils.mining import quantize
 
-labutils.show_source(colours.histogram)
+labutils.show_source(quantize.histogram)
 
 # %% [markdown]
 # The second step is the k-means of [lab 20](20_k_means.ipynb), with `weights` wherever pixels would have been counted: in drawing the
@@ -335,14 +335,14 @@ labutils.show_source(colours.histogram)
 # runs. A run ends when the centres have all but stopped, or after 40 rounds.
 
 # %%
-labutils.show_source(colours.weighted_kmeans)
+labutils.show_source(quantize.weighted_kmeans)
 
 # %% [markdown]
 # Tens of thousands of colours are still more than it takes to place a few centres, so the function that calls
 # `weighted_kmeans` takes a shortcut. Pass over the lines about `alpha`, and read from the comment "A photo can hold".
 
 # %%
-labutils.show_source(colours.choose_palette)
+labutils.show_source(quantize.choose_palette)
 
 # %% [markdown]
 # Up to `size` colours, a few thousand for a small $k$, every colour is kept. Above that, **the centres are fitted on a
@@ -356,7 +356,7 @@ labutils.show_source(colours.choose_palette)
 from unittest import mock
 
 with mock.patch.object(
-    colours, "weighted_kmeans", wraps=colours.weighted_kmeans
+    quantize, "weighted_kmeans", wraps=quantize.weighted_kmeans
 ) as spy:
     sixteen = labutils.quantize(photo, 16, seed=SEED)
 sample = spy.call_args.args[0]

@@ -363,7 +363,7 @@ for name, bits in {"bread": bread, "jam": jam, "both": bread & jam}.items():
 # These two functions are its core.
 
 # %%
-from labutils.itemsets import _bitsets, _grow
+from labutils.mining.itemsets import _bitsets, _grow
 
 labutils.show_source(_bitsets, _grow)
 

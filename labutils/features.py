@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from labutils.cells import find_column as find_column
+from labutils.readers.cells import find_column as find_column
 
 MIN_ROWS = 10
 MAX_CLASSES = 30

@@ -13,7 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from labutils import datasets
-from labutils.course.data_page import data_page
+from labutils.course.book.data_page import data_page
 from labutils.datasets import data_path, load, manifest
 from labutils.paths import course_root
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from labutils.course.catalogue import all_labs, find_lab
 from labutils.course.keys import key_of
-from labutils.course.labs import all_labs, find_lab
 from labutils.paths import course_root
 from support import needs
 from support.students import Student, read_rows, write_files

@@ -5,9 +5,11 @@ import re
 import shutil
 import tomllib
 from collections.abc import Iterable
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
 
 import labutils
+from labutils.course.catalogue import Lab
 from labutils.course.keys import as_python
 from labutils.paths import course_root
 
@@ -40,3 +42,20 @@ def copy_own_files(sources: Iterable[str], key: Path, folder: Path) -> None:
         if (key.parent / name).is_file() and name.suffix != ".ipynb" and name != Path(key.stem + ".py"):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(key.parent / name, folder / name)
+
+
+def add_support(lab: Lab, code: list[str], folder: Path, naming_files: list[str]) -> None:
+    """Put in `folder` the helpers and data sets that `code` uses, and the instructor's files in `naming_files`."""
+    copy_helpers(code, folder)
+    if lab.key and not lab.lesson:
+        copy_own_files(naming_files, lab.key, folder)
+
+
+def requirements(code: list[str], folder: Path, *more: str) -> str:
+    """List the packages that `code` and the helpers in `folder` import, at the versions that will grade them."""
+    text = "\n".join([*code, *(path.read_text(encoding="utf-8") for path in folder.glob("labutils/**/*.py"))])
+    imported = {*re.findall(r"^\s*(?:import|from) (\w+)", text, re.MULTILINE), "pyarrow"} - {"labutils"}
+    imported |= {"distributed"} if "dask.distributed" in text else set()
+    installed = packages_distributions()
+    names = {name.lower() for module in imported for name in installed.get(module, [])} - {"ipython"}
+    return "".join(f"{line}\n" for line in [*(f"{name}=={version(name)}" for name in sorted(names)), *more])

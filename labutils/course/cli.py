@@ -69,13 +69,13 @@ def _path(text: str) -> Path:
 
 
 def _book(arguments: argparse.Namespace) -> None:
-    from labutils.course.book import build_book
+    from labutils.course.book.build import build_book
 
     print(f"The book is at {build_book(Path.cwd(), arguments.solutions, arguments.pdf)}")
 
 
 def _start(arguments: argparse.Namespace) -> None:
-    from labutils.course.start import copy_labs, launch
+    from labutils.course.assign.start import copy_labs, launch
 
     folder = arguments.folder
     added, kept = copy_labs(folder, arguments.solutions)
@@ -87,8 +87,8 @@ def _start(arguments: argparse.Namespace) -> None:
 
 
 def _refresh(arguments: argparse.Namespace) -> None:
-    from labutils.course.labs import all_labs, find_lab
-    from labutils.course.refresh import refresh
+    from labutils.course.book.refresh import refresh
+    from labutils.course.catalogue import all_labs, find_lab
 
     for lab in [find_lab(name) for name in arguments.labs] or all_labs():
         for path in refresh(lab):
@@ -96,15 +96,15 @@ def _refresh(arguments: argparse.Namespace) -> None:
 
 
 def _handout(arguments: argparse.Namespace) -> None:
-    from labutils.course.handout import handout
-    from labutils.course.labs import find_lab
+    from labutils.course.assign.handout import handout
+    from labutils.course.catalogue import find_lab
 
     print(f"Give your students {handout(find_lab(arguments.lab), arguments.out)}")
 
 
 def _grade(arguments: argparse.Namespace) -> None:
-    from labutils.course.grade import grade
-    from labutils.course.labs import find_lab
+    from labutils.course.catalogue import find_lab
+    from labutils.course.grading.grade import grade
 
     options = {name: getattr(arguments, name) for name in ("gradebook", "column", "marks", "timeout")}
     lab = find_lab(arguments.lab)
@@ -112,8 +112,8 @@ def _grade(arguments: argparse.Namespace) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from labutils.course.export import to_gradescope, to_nbgrader
-    from labutils.course.labs import find_lab
+    from labutils.course.assign.export import to_gradescope, to_nbgrader
+    from labutils.course.catalogue import find_lab
 
     export = to_nbgrader if arguments.to == "nbgrader" else to_gradescope
     print(f"Wrote {export(find_lab(arguments.lab), arguments.out)}")

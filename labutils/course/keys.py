@@ -10,7 +10,8 @@ from pathlib import Path
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from labutils.course.labs import Lab, read_notebook
+from labutils.course.catalogue import Lab
+from labutils.course.notebooks import read_notebook
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
 ROLE_TAG = re.compile(r"(answer|check|hidden|wrong|alt|written):(q\d+[a-z]?)")

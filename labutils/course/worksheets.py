@@ -2,13 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterator
 from copy import deepcopy
+from pathlib import Path
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from labutils.course.keys import BEGIN, END, Key, Question, defined_names, role_of
-from labutils.course.labs import new_notebook
+from labutils.course.catalogue import Lab
+from labutils.course.keys import BEGIN, END, Key, Question, defined_names, read_key, role_of
+from labutils.course.notebooks import new_notebook, read_notebook
 
 FORMAT = 1
 PLACEHOLDER = "*Write your answer here.*"
@@ -85,3 +88,14 @@ def _marked(key: Key, cell: NotebookNode, source: str) -> NotebookNode:
         source = f"# Answer {name} {worth}\n{source}" if role == "answer" else f"**Answer {name}** {worth}\n\n{source}"
     made: NotebookNode = (new_code_cell if cell.cell_type == "code" else new_markdown_cell)(source, metadata=metadata)
     return made
+
+
+def notebooks_of(lab: Lab, solutions: bool = False) -> Iterator[tuple[Path, NotebookNode]]:
+    """Yield what a learner gets of `lab`, each with its place in their folder. None is paired with a .py."""
+    name = f"{lab.name}.ipynb"
+    if lab.lesson:
+        yield Path(name), new_notebook(read_notebook(lab.lesson.with_suffix(".ipynb")).cells)
+    if lab.key:
+        yield Path("worksheets", name), read_notebook(lab.worksheet)
+    if lab.key and solutions:
+        yield Path("solutions", name), worked_solutions(read_key(lab.key.with_suffix(".ipynb")))

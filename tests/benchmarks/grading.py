@@ -6,8 +6,8 @@ from pathlib import Path
 
 from benchmarks.commands import LABUTILS
 from benchmarks.measure import command, heading, row
+from labutils.course.catalogue import find_lab
 from labutils.course.keys import key_of
-from labutils.course.labs import find_lab
 from support.other_graders import ACTIVATED, hand_in_to_nbgrader, nbgrader_marks
 from support.students import mixed_student, read_rows, write_files
 

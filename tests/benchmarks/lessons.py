@@ -4,7 +4,7 @@ import statistics
 import sys
 
 from benchmarks.measure import command, heading, repeated, row
-from labutils.course.labs import all_labs
+from labutils.course.catalogue import all_labs
 
 RUN_ALL = "import sys, nbclient, nbformat; nbclient.execute(nbformat.read(sys.argv[1], 4))"
 

@@ -9,7 +9,7 @@ import pandas as pd
 import labutils
 from benchmarks.case import Case
 
-IMPORTS = ("labutils.rules", "efficient_apriori", "mlxtend.frequent_patterns", "mlxtend.preprocessing")
+IMPORTS = ("labutils.mining.rules", "efficient_apriori", "mlxtend.frequent_patterns", "mlxtend.preprocessing")
 
 
 def groceries():

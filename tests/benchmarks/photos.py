@@ -51,7 +51,7 @@ CASES: list[Case] = [
         make_input=make_input,
         contenders={who: partial(run, k=k) for who, run in CONTENDERS.items()},
         summary=psnr,
-        imports=("labutils.colours", "sklearn.cluster"),
+        imports=("labutils.mining.quantize", "sklearn.cluster"),
     )
     for name, make_input in {"coffee photo": coffee, "12-megapixel photo": twelve_megapixels}.items()
     for k in (4, 16, 64)

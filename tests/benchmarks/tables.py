@@ -51,7 +51,11 @@ def case(name, make, megabytes, dates=None, dtype=None, **options):
         return f"{len(table):,} rows, sum {table.select_dtypes('number').sum().sum():.6g}"
 
     return Case(
-        f"{megabytes} MB, {name}", partial(write, make, megabytes, **options), contenders, summary, ("labutils.tables",)
+        f"{megabytes} MB, {name}",
+        partial(write, make, megabytes, **options),
+        contenders,
+        summary,
+        ("labutils.readers.tables",),
     )
 
 

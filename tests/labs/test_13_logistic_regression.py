@@ -6,8 +6,8 @@ import pytest
 from scipy import special
 from sklearn.linear_model import LogisticRegression
 
+from labutils.course.catalogue import find_lab
 from labutils.course.keys import key_of, role_of
-from labutils.course.labs import find_lab
 from support.lessons import awkward_table, code_of, columns_left_out, own_data, rows_left_out, run, saved
 
 LAB = "13_logistic_regression"

@@ -8,8 +8,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from labutils.course.catalogue import find_lab
 from labutils.course.keys import key_of, role_of
-from labutils.course.labs import find_lab
 from support.lessons import (
     SIZES,
     awkward_table,

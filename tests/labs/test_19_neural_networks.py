@@ -6,8 +6,8 @@ import pytest
 from sklearn.linear_model import SGDClassifier
 from sklearn.neural_network import MLPClassifier
 
+from labutils.course.catalogue import find_lab
 from labutils.course.keys import key_of, role_of
-from labutils.course.labs import find_lab
 from support.lessons import SIZES, awkward_table, code_of, columns_left_out, own_data, rows_left_out, run, saved
 
 LAB = "19_neural_networks"

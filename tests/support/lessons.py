@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labutils.course.labs import find_lab, read_notebook
+from labutils.course.catalogue import find_lab
+from labutils.course.notebooks import read_notebook
 
 plt.switch_backend("agg")
 

@@ -5,8 +5,8 @@ import json
 import re
 from functools import cache
 
+from labutils.course.catalogue import all_labs
 from labutils.course.keys import key_of, role_of
-from labutils.course.labs import all_labs
 from labutils.course.worksheets import worksheet
 
 

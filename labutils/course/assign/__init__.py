@@ -1,0 +1,1 @@
+"""Give work to learners: their own copy, handouts, and exports to other graders."""

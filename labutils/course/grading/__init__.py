@@ -1,0 +1,1 @@
+"""Grade a class: submissions -> answers -> run -> records -> pages."""

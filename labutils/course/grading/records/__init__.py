@@ -1,0 +1,1 @@
+"""What the marks folder remembers: results, and marks given by hand."""

@@ -1,0 +1,1 @@
+"""Run students' code, and check what it gives."""

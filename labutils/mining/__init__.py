@@ -1,0 +1,1 @@
+"""The tuned algorithms: itemsets, rules and colour quantisation."""

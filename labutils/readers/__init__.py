@@ -1,0 +1,1 @@
+"""Read people's own tables, baskets and images."""

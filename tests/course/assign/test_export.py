@@ -1,0 +1,54 @@
+"""The real nbgrader and otter give the same marks as ours."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from labutils.course.catalogue import find_lab
+from labutils.course.cli import main
+from labutils.course.keys import key_of
+from support.other_graders import hand_in_to_nbgrader, nbgrader, nbgrader_marks
+from support.secrets import leaks
+from support.students import SAMPLE_KEY, Student, grade, mixed_student, write_files
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module", params=[str(SAMPLE_KEY), "08_pca_and_lda"], ids=["sample", "lab"])
+def course(request, tmp_path_factory):
+    lab, folder = request.param, tmp_path_factory.mktemp("class")
+    if lab == str(SAMPLE_KEY):
+        students = {"ann": Student(), "bob": Student(q1="double = lambda x: 6", q2="bill = 17"), "cy": Student(q3=None)}
+    else:
+        students = {f"s{number}": mixed_student(key_of(find_lab(lab)), number) for number in range(2)}
+    write_files(folder / "in", {f"{name}.ipynb": student for name, student in students.items()})
+    ours = {name: float(row["total"]) for name, row in grade(folder / "in", folder / "out", lab=lab).items()}
+    assert 0 < min(ours.values())
+    return lab, students, folder / "in", ours
+
+
+def test_nbgrader(course, tmp_path):
+    pytest.importorskip("nbgrader")
+    lab, students, _, ours = course
+    name = hand_in_to_nbgrader(tmp_path, lab, students)
+    assert not leaks(tmp_path / "release")
+    nbgrader(tmp_path, "autograde", name)
+    assert nbgrader_marks(tmp_path, name) == ours
+
+
+def test_otter(course, tmp_path):
+    pytest.importorskip("otter")
+    lab, students, folder, ours = course
+    assert main(["export", lab, "--to", "gradescope", "--out", str(tmp_path)]) == 0
+    (autograder,) = tmp_path.glob("*.zip")
+    theirs = {}
+    for name in students:
+        command = [Path(sys.executable).with_name("otter"), "run", "-a", autograder, folder / f"{name}.ipynb"]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+        theirs[name] = sum(
+            test.get("score", 0) for test in json.loads((tmp_path / "results.json").read_bytes())["tests"]
+        )
+    assert theirs == ours

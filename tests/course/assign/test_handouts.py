@@ -1,0 +1,76 @@
+"""A learner's own copy, and the assignment that an instructor hands out."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from labutils.course.catalogue import all_labs
+from labutils.course.cli import main
+from labutils.course.notebooks import read_notebook
+from support.secrets import leaks
+from support.students import SAMPLE_KEY, Student, grade, write_files
+
+# Runs a notebook's code with the checkout out of reach, as on a student's machine.
+ALONE = """
+import json, os, sys
+sys.path = [os.getcwd()] + [entry for entry in sys.path if entry and not os.path.exists(entry + "/labutils")]
+import matplotlib.pyplot
+matplotlib.pyplot.show = lambda: matplotlib.pyplot.close("all")
+for cell in json.load(open(sys.argv[1], encoding="utf-8"))["cells"]:
+    if cell["cell_type"] == "code":
+        exec("".join(cell["source"]))
+assert sys.modules["labutils"].__file__.startswith(os.getcwd())
+"""
+
+
+def run_alone(notebook):
+    command = [sys.executable, "-c", ALONE, notebook.name]
+    done = subprocess.run(command, cwd=notebook.parent, env={**os.environ, "MPLBACKEND": "agg"}, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stdout.decode()
+
+
+def test_start_adds_what_is_new_and_never_overwrites(tmp_path):
+    assert main(["start", str(tmp_path), "--no-launch"]) == 0
+    assert not leaks(tmp_path)
+    worksheet, lesson = tmp_path / "worksheets" / "08_pca_and_lda.ipynb", tmp_path / "08_pca_and_lda.ipynb"
+    worksheet.write_text("my work")
+    lesson.unlink()
+    assert main(["start", str(tmp_path), "--no-launch", "--solutions"]) == 0
+    assert worksheet.read_text() == "my work" and "jupytext" not in read_notebook(lesson).metadata
+    assert leaks(tmp_path / "solutions")
+
+
+def test_handout_holds_just_what_its_lab_needs(tmp_path):
+    assert main(["handout", "8", "--out", str(tmp_path)]) == 0
+    names = {name.partition("/")[2] for name in zipfile.ZipFile(tmp_path / "08_pca_and_lda.zip").namelist()}
+    assert {"08_pca_and_lda_lesson.ipynb", "08_pca_and_lda_worksheet.ipynb", "data/banknote.csv"} < names
+    assert not names & {"data/flights.parquet", "labutils/course/"}
+    folder = tmp_path / "08_pca_and_lda"
+    assert not leaks(folder) and "scikit-learn==" in (folder / "requirements.txt").read_text()
+    for notebook in folder.glob("*.ipynb"):
+        assert all((folder / link).exists() for link in re.findall(r"\]\(([^)]+\.ipynb)", notebook.read_text("utf-8")))
+
+    assert main(["handout", "8", "--out", str(tmp_path)]) == 0
+    (folder / "notes.txt").write_text("mine")
+    assert main(["handout", "8", "--out", str(tmp_path)]) == 1 and (folder / "notes.txt").exists()
+
+
+def test_an_instructors_own_key_travels_with_its_own_file(tmp_path):
+    key = SAMPLE_KEY.read_bytes().replace(b"[3.0, 5.0, 10.0]", b'np.loadtxt("shop/prices.txt")')
+    write_files(tmp_path, {"sample_key.py": key, "shop/prices.txt": b"3 5 10", "in/ann.ipynb": Student()})
+    assert main(["handout", str(tmp_path / "sample_key.py"), "--out", str(tmp_path / "out")]) == 0
+    assert "0 of 3 checks pass" in run_alone(tmp_path / "out" / "sample_key" / "sample_key_worksheet.ipynb")
+    assert grade(tmp_path / "in", tmp_path / "marks", lab=tmp_path / "sample_key.py")["ann"]["total"] == "7"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lab", [lab.name for lab in all_labs() if lab.key])
+def test_every_handout_runs_without_the_project(tmp_path, lab):
+    assert main(["handout", lab, "--out", str(tmp_path)]) == 0
+    run_alone(tmp_path / lab / f"{lab}_lesson.ipynb")
+    assert "checks pass" in run_alone(tmp_path / lab / f"{lab}_worksheet.ipynb")
