@@ -88,6 +88,7 @@ parts:
   - caption: Teaching and contributing
     chapters:
       - file: docs/instructors
+      - file: docs/grading
       - file: docs/course-plans
       - file: docs/lab-guide
       - file: docs/keys

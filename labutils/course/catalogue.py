@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from labutils.course import Refusal
 from labutils.paths import course_root
 
 
@@ -37,4 +38,4 @@ def find_lab(wanted: str) -> Lab:
     if path.is_file() and path.suffix in (".py", ".ipynb"):
         return Lab(path.stem, None, path, path.parent / "worksheets" / f"{path.stem}.ipynb")
     names = "\n  ".join(lab.name for lab in labs)
-    raise ValueError(f"There is no lab {wanted!r}. Give the path of a key, or a number or name from:\n  {names}")
+    raise Refusal(f"There is no lab {wanted!r}. Give the path of a key, or a number or name from:\n  {names}")

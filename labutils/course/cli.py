@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from labutils.course import Refusal
+
 LAB_HELP = "a lab's number (8), its name (08_pca_and_lda) or the path of your own key"
 
 
@@ -15,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         arguments.run(arguments)
-    except (ValueError, OSError) as error:
+    except (Refusal, OSError) as error:
         print(f"labutils: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -10,6 +10,7 @@ from pathlib import Path
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
+from labutils.course import Refusal
 from labutils.course.catalogue import Lab
 from labutils.course.notebooks import read_notebook
 
@@ -84,15 +85,15 @@ def defined_names(source: str) -> list[str]:
 def key_of(lab: Lab) -> Key:
     """Return the key of `lab`."""
     if lab.key is None:
-        raise ValueError(f"Lab {lab.name} has no worksheet.")
+        raise Refusal(f"Lab {lab.name} has no worksheet.")
     return read_key(lab.key)
 
 
 def read_key(path: Path) -> Key:
-    """Read the key at `path`. A fault raises ValueError with the file and the cell."""
+    """Read the key at `path`. A fault raises Refusal with the file and the cell."""
     key = Key(path.stem, read_notebook(path).cells, {})
     if not key.cells or key.cells[0].cell_type != "markdown" or role_of(key.cells[0])[0]:
-        raise ValueError(f"{path}, cell 1: a key starts with a Markdown cell that holds its title.")
+        raise Refusal(f"{path}, cell 1: a key starts with a Markdown cell that holds its title.")
     # The second pass needs every question's names, which the first collects.
     for step in (_add_cell, _check_cell):
         for number, cell in enumerate(key.cells, 1):
@@ -100,9 +101,9 @@ def read_key(path: Path) -> Key:
                 step(key, cell)
             except (ValueError, SyntaxError) as error:
                 start = cell.source.partition("\n")[0][:50]
-                raise ValueError(f"{path}, cell {number} ({start!r}): {error}") from None
+                raise Refusal(f"{path}, cell {number} ({start!r}): {error}") from None
     if not key.questions:
-        raise ValueError(f"{path} has no cell tagged answer:q1 or written:q1, so it is not a key.")
+        raise Refusal(f"{path} has no cell tagged answer:q1 or written:q1, so it is not a key.")
     return key
 
 
@@ -110,14 +111,14 @@ def _add_cell(key: Key, cell: NotebookNode) -> None:
     role, name = role_of(cell)
     points = _points(cell, role)
     if role and cell.cell_type != ("markdown" if role == "written" else "code"):
-        raise ValueError("a written answer is a Markdown cell, and every other tagged cell is code.")
+        raise Refusal("a written answer is a Markdown cell, and every other tagged cell is code.")
     if role in ("answer", "written"):
         if name in key.questions:
-            raise ValueError(f"{name} already has an answer.")
+            raise Refusal(f"{name} already has an answer.")
         key.questions[name] = Question(name, points, cell, *_title_and_prompt(key, cell, name))
     elif role:
         if name != next(reversed(key.questions), None) or key.questions[name].written:
-            raise ValueError(f"a {role}:{name} cell must follow answer:{name}, before the next question.")
+            raise Refusal(f"a {role}:{name} cell must follow answer:{name}, before the next question.")
         question = key.questions[name]
         question.cells[role].append(cell.source)
         if role in ("check", "hidden"):
@@ -134,22 +135,22 @@ def _title_and_prompt(key: Key, answer: NotebookNode, name: str) -> tuple[str, s
 
 def _points(cell: NotebookNode, role: str) -> float:
     if "incorrectly_encoded_metadata" in cell.metadata or re.search(r"tag|:q\d", str(cell.metadata.get("title", ""))):
-        raise ValueError('its header is malformed. Write it as: # %% tags=["answer:q1", "points:2"]')
+        raise Refusal('its header is malformed. Write it as: # %% tags=["answer:q1", "points:2"]')
     if header := re.search(r"^[#% ]*(\[\w+\] )?tags\s*=\s*\[.*:q\d.*", cell.source, re.MULTILINE):
-        raise ValueError(f"the next cell's header is malformed: {header[0]}")
+        raise Refusal(f"the next cell's header is malformed: {header[0]}")
     if any(re.search(r":q\d", str(value)) for name, value in cell.metadata.items() if name != "tags"):
-        raise ValueError("its role stands outside `tags`.")
+        raise Refusal("its role stands outside `tags`.")
     tags = cell.metadata.get("tags", [])
     if not isinstance(tags, list):
-        raise ValueError('tags are a list, such as tags=["answer:q1"].')
+        raise Refusal('tags are a list, such as tags=["answer:q1"].')
     for tag in tags:
         if not (ROLE_TAG.fullmatch(str(tag)) or POINTS_TAG.fullmatch(str(tag)) or tag in DISPLAY_TAGS):
-            raise ValueError(f"unknown tag {tag!r}. Use answer, check, hidden, wrong, alt or written, as in 'alt:q1'.")
+            raise Refusal(f"unknown tag {tag!r}. Use answer, check, hidden, wrong, alt or written, as in 'alt:q1'.")
     if sum(bool(ROLE_TAG.fullmatch(tag)) for tag in tags) > 1:
-        raise ValueError("a cell has one role.")
+        raise Refusal("a cell has one role.")
     points = [float(match[1]) for tag in tags if (match := POINTS_TAG.fullmatch(tag))]
     if points and role not in ("answer", "written"):
-        raise ValueError("points belong on an answer or written cell.")
+        raise Refusal("points belong on an answer or written cell.")
     return points[0] if points else 1.0
 
 
@@ -158,7 +159,7 @@ def _needed_names(check: str, defined: list[str]) -> list[str]:
     decorated = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.decorator_list]
     parameters = [argument.arg for node in decorated for argument in node.args.args]
     if unknown := set(parameters) - set(defined):
-        raise ValueError(f"it checks {', '.join(sorted(unknown))}, which the answer cell does not define.")
+        raise Refusal(f"it checks {', '.join(sorted(unknown))}, which the answer cell does not define.")
     return parameters or [node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in defined]
 
 
@@ -168,19 +169,19 @@ def _check_cell(key: Key, cell: NotebookNode) -> None:
     if role == "answer":
         markers = [line for line in lines if line in (BEGIN, END) or re.search(r"(?i)#\s*(begin|end)[ _-]*sol", line)]
         if not markers or markers != [BEGIN, END] * (len(markers) // 2):
-            raise ValueError(f"each solution stands between a line `{BEGIN}` and a line `{END}`.")
+            raise Refusal(f"each solution stands between a line `{BEGIN}` and a line `{END}`.")
         if not key.questions[name].cells["check"]:
-            raise ValueError(f"{name} has no check:{name} cell.")
+            raise Refusal(f"{name} has no check:{name} cell.")
         if not key.questions[name].names:
-            raise ValueError(f"the checks of {name} use nothing that its answer defines.")
+            raise Refusal(f"the checks of {name} use nothing that its answer defines.")
     elif role in ("check", "hidden"):
         if BEGIN in lines or set(re.findall(r"""checks\.question\(\s*["'](\w+)""", cell.source)) - {name}:
-            raise ValueError(f"a {role}:{name} cell checks {name} alone, and holds no solution.")
+            raise Refusal(f"a {role}:{name} cell checks {name} alone, and holds no solution.")
     elif role == "wrong" and not cell.source.startswith("# expect: "):
-        raise ValueError("a wrong answer starts with `# expect: <part of the hint>`.")
+        raise Refusal("a wrong answer starts with `# expect: <part of the hint>`.")
     elif not role:
         if sign := SECRET_SIGNS.search(cell.source):
-            raise ValueError(f"it holds {sign[0].strip()!r} but has no tag, so students would see it.")
+            raise Refusal(f"it holds {sign[0].strip()!r} but has no tag, so students would see it.")
         answers = {answer for question in key.checked for answer in question.names}
         if cell.cell_type == "code" and (given_away := answers.intersection(defined_names(cell.source))):
-            raise ValueError(f"it defines the answer {min(given_away)} but has no tag, so students would see it.")
+            raise Refusal(f"it defines the answer {min(given_away)} but has no tag, so students would see it.")

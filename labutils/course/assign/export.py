@@ -9,6 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from labutils.course import Refusal
 from labutils.course.bundle import add_support, requirements
 from labutils.course.catalogue import Lab
 from labutils.course.grading.answers import given_code
@@ -52,7 +53,7 @@ def to_nbgrader(lab: Lab, out: Path) -> Path:
     """Write the assignment's source into the nbgrader course folder `out`, and return its folder."""
     key, folder = key_of(lab), out / "source" / lab.name
     if folder.exists():
-        raise ValueError(f"{folder} exists, and you may have edited it. Delete it first, or choose another --out.")
+        raise Refusal(f"{folder} exists, and you may have edited it. Delete it first, or choose another --out.")
     cells = [cell for number, cell in enumerate(key.cells) for cell in _nbgrader_cells(key, cell, number)]
     write_notebook(relinked(new_notebook(cells), ""), folder / f"{lab.name}.ipynb")
     # These files go to students too, so a data file that only a hidden check names stays out.

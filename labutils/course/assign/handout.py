@@ -5,6 +5,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from labutils.course import Refusal
 from labutils.course.bundle import add_support, requirements
 from labutils.course.catalogue import Lab
 from labutils.course.keys import key_of
@@ -30,7 +31,7 @@ def handout(lab: Lab, out: Path) -> Path:
     key, folder = key_of(lab), out / lab.name
     archive = out / f"{lab.name}.zip"
     if folder.exists() and not _is_untouched(folder, archive):
-        raise ValueError(
+        raise Refusal(
             f"{folder} exists and holds work that is not ours to overwrite. Move it, or choose another --out."
         )
     notebooks = {"worksheet": worksheet(key)}

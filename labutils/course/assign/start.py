@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from labutils.course import Refusal
 from labutils.course.catalogue import all_labs
 from labutils.course.notebooks import write_notebook
 from labutils.course.worksheets import notebooks_of
@@ -13,7 +14,7 @@ from labutils.paths import course_root
 def copy_labs(folder: Path, solutions: bool = False) -> tuple[int, int]:
     """Add to `folder` the notebooks that it lacks. Return how many were added, and how many were there."""
     if folder.resolve().is_relative_to(course_root() / "labs"):
-        raise ValueError(f"{folder} holds the course's own sources. Choose another folder, such as my-labs.")
+        raise Refusal(f"{folder} holds the course's own sources. Choose another folder, such as my-labs.")
     notebooks = {folder / place: notebook for lab in all_labs() for place, notebook in notebooks_of(lab, solutions)}
     new = [path for path in notebooks if not path.exists()]
     for path in new:
@@ -31,4 +32,4 @@ def launch(folder: Path) -> None:
         except KeyboardInterrupt:  # JupyterLab got the same Ctrl-C, and is asking whether to shut down
             continue
     if server.returncode:
-        raise ValueError(f"JupyterLab stopped with an error. Your notebooks are in {folder}.")
+        raise Refusal(f"JupyterLab stopped with an error. Your notebooks are in {folder}.")

@@ -10,6 +10,7 @@ from pathlib import Path
 import yaml
 from nbformat import NotebookNode
 
+from labutils.course import Refusal
 from labutils.course.catalogue import all_labs
 from labutils.course.notebooks import write_notebook
 from labutils.course.worksheets import PROGRESS, notebooks_of
@@ -22,7 +23,7 @@ PDF_NAME = "data-mining-labs.pdf"
 def build_book(folder: Path, solutions: bool = False, pdf: bool = False) -> Path:
     """Build into `folder`/_build, with warnings as errors, and return the front page or the PDF."""
     if pdf and not (shutil.which("latexmk") and shutil.which("xelatex")):
-        raise ValueError(
+        raise Refusal(
             f"The PDF needs XeLaTeX and latexmk. On Debian or Ubuntu: sudo apt install {LATEX}\n"
             "Elsewhere, install TeX Live or MacTeX."
         )
@@ -46,7 +47,7 @@ def _run(command: list[str], folder: Path) -> None:
     if done.returncode:
         latex_error = re.search(r"^! .*(\n.*){,6}", done.stdout, re.MULTILINE)
         reason = latex_error[0] if latex_error else done.stderr.partition("Traceback")[0] or done.stderr
-        raise ValueError(f"The book did not build.\n{reason}")
+        raise Refusal(f"The book did not build.\n{reason}")
 
 
 def _for_print(notebook: NotebookNode) -> NotebookNode:

@@ -9,6 +9,7 @@ from functools import cache
 
 from nbformat import NotebookNode
 
+from labutils.course import Refusal
 from labutils.course.catalogue import Lab, all_labs, find_lab
 from labutils.course.keys import Question, key_of
 from labutils.course.notebooks import read_notebook
@@ -34,7 +35,7 @@ def opening(lab: Lab) -> Opening:
     pattern = r"# (.*?)\n.*\*\*You will learn to\*\*(.*)\*\*Needs\*\*(.*)\*\*Takes\*\*\s+(.*?)\."
     found = re.match(pattern, _cells(lab)[0].source, re.DOTALL)
     if not found:
-        raise ValueError(f"{lab.name} must open with a title, **You will learn to**, **Needs** and **Takes**.")
+        raise Refusal(f"{lab.name} must open with a title, **You will learn to**, **Needs** and **Takes**.")
     needs = re.findall(r"\b\d\d\b", re.sub(r"\]\([^)]*\)", "", found[3]))
     return Opening(found[1], _unlinked(found[2].strip()), needs, " ".join(found[4].split()))
 

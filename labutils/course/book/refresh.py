@@ -13,7 +13,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 from PIL import Image
 
-from labutils.course import ONE_THREAD
+from labutils.course import ONE_THREAD, Refusal
 from labutils.course.catalogue import Lab
 from labutils.course.keys import key_of
 from labutils.course.notebooks import new_notebook, read_notebook, write_notebook
@@ -46,7 +46,7 @@ def run_source(source: Path) -> Path:
     try:
         client.execute(cwd=source.parent, env={**os.environ, **ONE_THREAD})
     except CellExecutionError as error:
-        raise ValueError(f"{source} failed. " + re.sub(r"\x1b\[[\d;]*m", "", str(error))) from None
+        raise Refusal(f"{source} failed. " + re.sub(r"\x1b\[[\d;]*m", "", str(error))) from None
     notebook.metadata = metadata  # without the Python version that the kernel reported
     for cell in _code_cells(notebook):
         for output in cell.outputs:

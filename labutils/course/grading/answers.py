@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from nbformat import NotebookNode, from_dict
 
+from labutils.course import Refusal
 from labutils.course.grading.dependencies import Statement, needed_by, statements
 from labutils.course.keys import Key, Question, as_python, role_of
 from labutils.course.worksheets import FORMAT, HEADER, MARKER, PLACEHOLDER, PROGRESS, stub
@@ -22,7 +23,7 @@ INSTALLS = re.compile(r"^[!%](pip3?|conda|uv) .*", re.MULTILINE)
 warnings.filterwarnings("ignore", module="<unknown>|cell$")  # Python's remarks on students' code, as it is parsed
 
 
-class Ungradable(ValueError):
+class Ungradable(Refusal):
     """A submission cannot be graded. The message is its status."""
 
 

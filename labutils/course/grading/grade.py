@@ -1,29 +1,15 @@
 """Grade a class: run each submission that has changed since the last run, then publish the marks."""
 
-import compileall
-import hashlib
-import json
-import os
-import shutil
-import tempfile
-from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-import psutil
-from tqdm import tqdm
-
-from labutils.course.bundle import PACKAGE, copy_helpers, copy_own_files
+from labutils.course import Refusal
 from labutils.course.catalogue import Lab
-from labutils.course.grading.answers import Answers, Ungradable, find_answers
 from labutils.course.grading.lms.gradebook import Gradebook
 from labutils.course.grading.records.ledger import Ledger
-from labutils.course.grading.records.results import GRADED, Result
-from labutils.course.grading.run import marking
-from labutils.course.grading.run.kernel import MAX_MEMORY, Setting
-from labutils.course.grading.run.runner import Runner
+from labutils.course.grading.run.batch import run_class
 from labutils.course.grading.run.sandbox import sandbox_command
-from labutils.course.grading.submissions import Submission, find_submissions
-from labutils.course.keys import Key, as_python, key_of
+from labutils.course.grading.submissions import find_submissions
+from labutils.course.keys import key_of
 
 
 def grade(
@@ -40,9 +26,9 @@ def grade(
     """Grade the submissions in `source` into the folder `out`, and return what to tell the instructor."""
     key, key_path = key_of(lab), Path(lab.key or "")
     if not timeout > 0:
-        raise ValueError("--timeout is a number of seconds above 0.")
+        raise Refusal("--timeout is a number of seconds above 0.")
     if source.resolve() == out.resolve():
-        raise ValueError("--out must be another folder than the submissions.")
+        raise Refusal("--out must be another folder than the submissions.")
     own_files = [path.resolve() for path in (out, gradebook, marks, key_path, key_path.with_suffix(".ipynb")) if path]
     submissions = find_submissions(source, [path for path in own_files if source.resolve() in path.parents])
     # Whatever can be refused is refused before the long part.
@@ -50,116 +36,14 @@ def grade(
     command = sandbox_command([source, *own_files]) if sandbox else None
     ledger = Ledger(out, key, submissions, marks)
 
-    with tempfile.TemporaryDirectory() as runtime:
-        setting = Setting(Path(runtime), command, timeout)
-        version = _stage(key, key_path, setting)
-        ran = _grade_all(key, submissions, setting, version, ledger)
+    ran = run_class(
+        key,
+        key_path,
+        submissions,
+        sandbox=command,
+        timeout=timeout,
+        stored_digest=ledger.digest,
+        store=lambda submission, result: result.save(ledger.result_path(submission)),
+    )
     resumed = [f"Ran {ran} of {len(submissions)} submissions; the rest had not changed."] * (ran < len(submissions))
     return resumed + ledger.publish(book)
-
-
-def _stage(key: Key, key_path: Path, setting: Setting) -> str:
-    """Fill the folder that kernels run from. Return a digest of all that a mark depends on, the submission aside."""
-    from matplotlib import font_manager, get_cachedir
-
-    code = [cell.source for cell in key.cells if cell.cell_type == "code"]
-    home = setting.runtime / "home"
-    home.mkdir()
-    copy_helpers(code, setting.runtime, everything=True)
-    copy_own_files(code, key_path, home)
-    shutil.copy(marking.__file__, setting.runtime)
-    digest = hashlib.sha256(json.dumps([setting.timeout, [(c.source, c.metadata) for c in key.cells]]).encode())
-    for path in sorted([*PACKAGE.rglob("*.py"), setting.runtime / "data" / "manifest.toml", *home.rglob("*")]):
-        digest.update(path.read_bytes() if path.is_file() and "_bundled" not in path.parts else b"")
-    # Else every kernel would spend seconds listing the fonts and compiling.
-    for fonts in Path(get_cachedir()).glob(f"fontlist-v{font_manager.FontManager.__version__}.json"):
-        shutil.copy(fonts, home)
-    compileall.compile_dir(setting.runtime, quiet=2)
-    return digest.hexdigest()
-
-
-def _grade_all(key: Key, submissions: list[Submission], setting: Setting, version: str, ledger: Ledger) -> int:
-    digests = {submission.slug: _digest(submission, version) for submission in submissions}
-    waiting = [submission for submission in submissions if ledger.digest(submission) != digests[submission.slug]]
-    if not waiting:
-        return 0
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with ThreadPoolExecutor(max(1, min(cores, psutil.virtual_memory().total // MAX_MEMORY))) as pool:
-        proof = pool.submit(_require_full_marks, key, setting)
-
-        def work(submission: Submission) -> None:
-            result = _grade_one(key, submission, setting, digests[submission.slug])
-            proof.result()  # no mark counts until the key has passed its own checks here
-            result.save(ledger.result_path(submission))
-
-        jobs = [proof, *(pool.submit(work, submission) for submission in waiting)]
-        try:
-            with tqdm(total=len(waiting), desc="Grading", unit=" students", disable=None) as bar:
-                for job in as_completed(jobs):
-                    job.result()
-                    bar.update(job is not proof)
-        finally:
-            setting.interrupted.set()
-            pool.shutdown(cancel_futures=True)
-    return len(waiting)
-
-
-def _digest(submission: Submission, version: str) -> str:
-    digest = hashlib.sha256(version.encode())
-    for name, content in submission.contents():
-        digest.update(name.encode(errors="replace") + (content if isinstance(content, bytes) else b""))
-    return digest.hexdigest()
-
-
-def _require_full_marks(key: Key, setting: Setting) -> None:
-    """A missing package or too short a timeout would otherwise show up as a class full of zeros."""
-    model = Answers(
-        {name: [""] if q.written else ["", as_python(q.answer.source)] for name, q in key.questions.items()}
-    )
-    try:
-        outcomes = Runner(key, setting).run(model)
-        faults = [f"{q.id}: {outcomes[q.id].hint}" for q in key.checked if outcomes[q.id].state != "right"]
-    except Ungradable as reason:
-        faults = [str(reason)]
-    if faults:
-        raise ValueError(
-            f"Nobody was graded, because the key's own answers fail here. {faults[0]}\n"
-            "Mend the key or the installation, or raise --timeout. No answer may use an earlier one."
-        )
-
-
-def _grade_one(key: Key, submission: Submission, setting: Setting, digest: str) -> Result:
-    readable: list[tuple[str, Answers]] = []
-    refused: list[tuple[str, Ungradable]] = []
-    for name, content in submission.contents():
-        try:
-            if isinstance(content, Ungradable):
-                raise content
-            readable.append((name, find_answers(key, content)))
-        except Ungradable as reason:
-            refused.append((name, reason))
-    notebooks = [(name, reason) for name, reason in refused if ".ipynb" in name.lower()]
-    if not readable:
-        name, why = (notebooks or refused)[0]
-        return Result(digest, str(why), name)
-
-    # The fullest notebook and, among equals, the latest: Canvas numbers attachments, and browsers number copies.
-    name, answers = max(readable, key=lambda pair: (len(pair[1].attempted), len(pair[0]), pair[0]))
-    notes = [f"Handed in {len(readable)} worksheets; graded the fullest, {name}."] * (len(readable) > 1)
-    notes += [f"Also handed in {other}: {reason}." for other, reason in notebooks if "not this lab" not in str(reason)]
-    notes += ["No question is answered."] * (not answers.attempted)
-    try:
-        outcomes = Runner(key, setting).run(answers)
-    except Ungradable as reason:
-        return Result("", str(reason), name)  # the machine's fault, so the next run tries again
-    notes += [f"{id}: {outcome.hint}" for id, outcome in outcomes.items() if outcome.state == "stopped"]
-    return Result(
-        digest,
-        GRADED,
-        name,
-        {id: outcome.state for id, outcome in outcomes.items()},
-        {id: outcome.hint for id, outcome in outcomes.items()},
-        answers.written,
-        {id: outcome.figures for id, outcome in outcomes.items()},
-        notes,
-    )

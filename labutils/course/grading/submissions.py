@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from labutils.course import Refusal
 from labutils.course.grading.answers import Ungradable
 
 MAX_FILE_BYTES = 200 * 2**20  # a notebook saved after endless printing is large, and still worth grading
@@ -71,7 +72,7 @@ def find_submissions(path: Path, leave_out: list[Path]) -> list[Submission]:
     """Return the submissions in `path`, ignoring whatever is under `leave_out`."""
     files = _listed(path, leave_out)
     if not files:
-        raise ValueError(f"There are no submissions in {path}.")
+        raise Refusal(f"There are no submissions in {path}.")
     # A download is often zipped again, or unpacked, inside a folder of its own.
     while len(top := {file.name.partition("/")[0] for file in files}) == 1 and all("/" in file.name for file in files):
         if MOODLE.fullmatch(files[0].name):
@@ -109,7 +110,7 @@ def _listed(path: Path, leave_out: list[Path]) -> list[File]:
     try:
         return _zipped(zipfile.ZipFile(path))
     except (OSError, zipfile.BadZipFile):
-        raise ValueError(
+        raise Refusal(
             f"{path} is neither a folder nor a whole zip file. Check the path, or download it again."
         ) from None
 

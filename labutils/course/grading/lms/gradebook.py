@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from labutils.course import Refusal
 from labutils.course.grading.records.marks import Row
 
 NUMBER = r"\d+(?:[.,]\d+)?"
@@ -39,7 +40,7 @@ class Gradebook:
             if rows:
                 break
         else:
-            raise ValueError(
+            raise Refusal(
                 f"{path} is neither a Canvas gradebook, which starts with Student,ID, nor a Moodle grading worksheet, "
                 "whose rows start like 'Participant 123'. Give the CSV file as the LMS exported it."
             )
@@ -48,7 +49,7 @@ class Gradebook:
         self.rows = [row for row in rows[1:] if len(row) > 1]
         self.column = self._named(column) if column else self._assignment(lab) if canvas else self._grade_column()
         if short := [row[0].text for row in self.rows if len(row) <= self.column]:
-            raise ValueError(f"{path}: the row of {short[0]!r} is cut short. Export the file again.")
+            raise Refusal(f"{path}: the row of {short[0]!r} is cut short. Export the file again.")
         self.maximum = self._maximum()
 
     def _maximum(self) -> str:
@@ -62,7 +63,7 @@ class Gradebook:
             if "max" not in heading.casefold() and not any(map(_value, stated)):
                 return ""
         if len(stated) > 1 or (stated and _value(min(stated)) is None):
-            raise ValueError(f"{self.path} says that the assignment is out of {sorted(stated)}. It must be one number.")
+            raise Refusal(f"{self.path} says that the assignment is out of {sorted(stated)}. It must be one number.")
         return min(stated, default="")
 
     def _split(self) -> list[list[_Cell]]:
@@ -100,7 +101,7 @@ class Gradebook:
     def _only(self, columns: list[int]) -> int:
         if len(columns) != 1:
             names = ", ".join(repr(heading) for heading in self.headings[2:])
-            raise ValueError(f"Name the column of {self.path} that takes the marks, with --column. It has {names}.")
+            raise Refusal(f"Name the column of {self.path} that takes the marks, with --column. It has {names}.")
         return columns[0]
 
     def _ids(self, row: list[_Cell], lms: str) -> list[str]:
@@ -140,7 +141,7 @@ class Gradebook:
                     f'"{mark}"' if self.separator in mark or self.text.startswith('"', cell.start) else mark
                 )
         if not any((row.submission.lms, row.submission.id.casefold()) in lines for row in rows):
-            raise ValueError(
+            raise Refusal(
                 f"No submission has an id that is in {self.path}. Is it the {self.lms} export for this class?"
             )
         parts, position = [], 0

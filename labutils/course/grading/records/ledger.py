@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from labutils.course import Refusal
 from labutils.course.grading.lms.gradebook import Gradebook
 from labutils.course.grading.pages import render
 from labutils.course.grading.records.marks import Row, combine, merge, read_sheet, sheet_csv, to_csv
@@ -26,9 +27,9 @@ class Ledger:
         if self.state_path.exists():
             self.state = json.loads(self.state_path.read_bytes())
         if self.state["lab"] != key.name:
-            raise ValueError(f"{folder} holds the marks of {self.state['lab']}. Give each lab its own --out folder.")
+            raise Refusal(f"{folder} holds the marks of {self.state['lab']}. Give each lab its own --out folder.")
         if self.state["format"] > FORMAT:
-            raise ValueError(f"{folder} was written by a newer labutils. Upgrade to go on with it.")
+            raise Refusal(f"{folder} was written by a newer labutils. Upgrade to go on with it.")
         self._read_marks()
         self._save_state()
 
@@ -78,7 +79,7 @@ class Ledger:
             if len(alike) == 1:
                 self.sheet[alike[0]] = self.sheet.pop(student)
             elif self.sheet[student]:
-                raise ValueError(f"{path} has marks for {student!r}, who has no submission. Mend the name.")
+                raise Refusal(f"{path} has marks for {student!r}, who has no submission. Mend the name.")
         for submission in self.submissions:
             self.sheet.setdefault(submission.student, {})
         if self.marks and self.marks.resolve() != path.resolve():

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from labutils.course import Refusal
 from labutils.course.grading.records.results import GRADED, Result
 from labutils.course.grading.submissions import Submission
 from labutils.course.keys import Key
@@ -74,26 +75,24 @@ def read_sheet(path: Path, key: Key) -> Sheet:
     rows = [(number, row) for number, row in enumerate(read_cells(path, None, None, None), 1) if any(row)]
     start = next((index for index, (_, row) in enumerate(rows) if "student" in map(str.casefold, row)), None)
     if start is None:
-        raise ValueError(f"{path} has no column 'student'. Fill in the marks.csv that grading wrote.")
+        raise Refusal(f"{path} has no column 'student'. Fill in the marks.csv that grading wrote.")
     columns = [heading.casefold() for heading in rows[start][1]]
     if "status" in columns and "total" in columns:
-        raise ValueError(f"{path} is a table of results. Enter marks in the marks.csv that grading wrote.")
+        raise Refusal(f"{path} is a table of results. Enter marks in the marks.csv that grading wrote.")
     for column in columns:
         if (re.match(r"q\s*\d", column) and column not in key.questions) or (column and columns.count(column) > 1):
-            raise ValueError(f"{path}: the column {column!r} is repeated, or is none of {', '.join(key.questions)}.")
+            raise Refusal(f"{path}: the column {column!r} is repeated, or is none of {', '.join(key.questions)}.")
     sheet: Sheet = {}
     for number, row in rows[start + 1 :]:
         cells = {name: re.sub(rf"^'(?={FORMULA})", "", cell) for name, cell in zip(columns, row, strict=False) if cell}
         student = cells.pop("student", "")
         if not student or student in sheet or "" in cells or any(row[len(columns) :]):
-            raise ValueError(f"{path}, row {number}: each row needs a student of its own, and each cell a heading.")
+            raise Refusal(f"{path}, row {number}: each row needs a student of its own, and each cell a heading.")
         for name in cells.keys() & key.questions.keys():
             typed, cells[name] = cells[name], cells[name].replace(",", ".")
             points = key.questions[name].points
             if not re.fullmatch(r"\d+\.?\d*|\.\d+", cells[name]) or float(cells[name]) > points:
-                raise ValueError(
-                    f"{path}, row {number}: {name} is {typed!r}, but must be a number from 0 to {points:g}."
-                )
+                raise Refusal(f"{path}, row {number}: {name} is {typed!r}, but must be a number from 0 to {points:g}.")
         sheet[student] = cells
     return sheet
 
@@ -106,4 +105,4 @@ def merge(sheet: Sheet, other: Sheet, source: Path) -> None:
         if student is not None:
             sheet[student] |= cells
         elif cells:
-            raise ValueError(f"{source} has marks for {typed!r}, who has no submission. Spell names as in marks.csv.")
+            raise Refusal(f"{source} has marks for {typed!r}, who has no submission. Spell names as in marks.csv.")

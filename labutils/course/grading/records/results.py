@@ -19,6 +19,11 @@ class Result:
     written: dict[str, str] = field(default_factory=dict)
     figures: dict[str, list[str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # reasons for the instructor to look
+    code: dict[str, str] = field(default_factory=dict)  # the student's own cells for each question, as typed
+    images: dict[str, dict[str, str]] = field(default_factory=dict)  # pasted into a written answer: name -> data URL
+    # For the instructor alone, since they tell of hidden checks:
+    failed: dict[str, str] = field(default_factory=dict)  # "check" or "hidden", for a question that failed one
+    findings: dict[str, str] = field(default_factory=dict)  # what that check said
 
     def save(self, path: Path) -> None:
         write_whole(path, json.dumps(asdict(self)).encode())

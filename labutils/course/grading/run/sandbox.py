@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from labutils.course import Refusal
 from labutils.paths import course_root
 
 SCRATCH_BYTES = 256 * 2**20
@@ -21,11 +22,11 @@ ADVICE = (
 def sandbox_command(private: Iterable[Path]) -> list[str]:
     """Return the start of a command line that runs in the sandbox, where the `private` paths cannot be seen.
 
-    Raises ValueError, with advice, if this machine has no working sandbox.
+    Raises Refusal, with advice, if this machine has no working sandbox.
     """
     bwrap = shutil.which("bwrap")
     if not bwrap:
-        raise ValueError(f"bubblewrap is not installed. {ADVICE}")
+        raise Refusal(f"bubblewrap is not installed. {ADVICE}")
     # Only the parts of an installation that Python needs: a virtual environment may share its folder with anything.
     prefixes = {Path(sys.prefix), Path(sys.base_prefix), Path(sys.executable).resolve().parents[1]}
     python = [prefix / part for prefix in prefixes for part in ("bin", "lib", "lib64", "pyvenv.cfg")]
@@ -47,7 +48,7 @@ def sandbox_command(private: Iterable[Path]) -> list[str]:
 
     trial = subprocess.run([*command, *scratch_mounts(), sys.executable, "-Sc", ""], capture_output=True, text=True)
     if trial.returncode:
-        raise ValueError(f"bubblewrap does not work here ({trial.stderr.strip()}). {ADVICE}")
+        raise Refusal(f"bubblewrap does not work here ({trial.stderr.strip()}). {ADVICE}")
     return command
 
 
