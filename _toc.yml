@@ -82,6 +82,7 @@ parts:
     chapters:
       - file: docs/glossary
       - file: docs/data
+      - file: docs/own-data
       - file: docs/file-formats
       - file: docs/reference
       - file: docs/performance

@@ -714,76 +714,92 @@ by_day.agg(["mean", "sem"]).T.round(1)
 #
 # ## On your own data
 #
-# Name a file and a numeric target. List any columns that you would not know at the time of prediction. Columns of
-# categories become dummies.
+# Which of your columns move the target when the others are held fixed, and do they predict it at all? Name a file and a
+# numeric target. Then think of `casual` and `registered`, and list in `MY_LEAVE_OUT` any column that you would not know at
+# the time of prediction.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "body_mass_g"
 MY_LEAVE_OUT = []
-MY_SHUFFLE = True  # False keeps neighbouring rows in one fold, as rows in time need
+MY_TREAT_AS = {}  # such as {"month": "category"}
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
     keep_text=True,
+    drop_wild=True,  # one mistyped value can tilt the whole fit
+    numeric_target=True,
     max_rows=5000,
     seed=SEED,
 )
-if not pd.api.types.is_numeric_dtype(my_target) or my_target.nunique() < 2:
-    raise ValueError("MY_TARGET must hold numbers that vary. For classes, see lab 12.")
-my_target = my_target.astype(float)
-
-# %%
-for name in my_features.select_dtypes(exclude="number"):
-    my_features[name] = my_features[name].astype(str)
-    print(f"The reference for {name} is {my_features[name].min()}.")
-my_columns = pd.get_dummies(my_features, drop_first=True, dtype=float)
-my_limit = min(80, len(my_columns) // 2)
-if my_columns.shape[1] > my_limit:
-    raise ValueError(
-        f"With dummies there are {my_columns.shape[1]} columns, and the limit for these "
-        f"rows is {my_limit}. Name some in MY_LEAVE_OUT."
-    )
-
-# %%
-my_columns, my_kept = my_columns - my_columns.mean(), []
-for name, column in my_columns.items():
-    if leftover(column, my_columns[my_kept]).std() > 1e-6 * column.std():
-        my_kept.append(name)
-    else:
-        print(f"Left out (a weighted sum of earlier columns): {name}.")
-my_weights = weight_table(my_columns[my_kept], my_target)
-print(my_weights.to_string(float_format="{:.4g}".format))
+my_columns = labutils.dummies(my_features)
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
 
 # %% [markdown]
-# Weights are in units of the target per unit of the feature. Where "alone" and "others fixed" differ, the feature
-# travels with others, and you must decide which comparison you meant. A weight within two standard errors of zero has
-# an uncertain sign; if its VIF is high, collinearity may be why. The standard errors assume independent rows with equal
-# noise.
+# Read those notes first. A column of numbers gets one slope, which is wrong for a month or the number of a shop: make such
+# a column a `"category"` in `MY_TREAT_AS`, and it gets dummies instead.
+#
+# Weights are worth reading only if the model predicts, so we test that first. The baseline ignores the features and
+# predicts the mean. A model can beat it on five folds by luck, so `labutils.lead` sets the average gain beside the
+# gain that chance allows, which is larger when the folds disagree.
 
 # %%
-from sklearn.model_selection import KFold, cross_val_score
+my_models = {
+    "least squares": make_pipeline(StandardScaler(), MODELS["least squares"]),
+    "ridge": make_pipeline(StandardScaler(), MODELS["ridge"]),
+}
+my_scores = labutils.score_models(
+    my_models,
+    my_columns,
+    my_target,
+    "neg_root_mean_squared_error",  # negative, so that higher is better
+    in_order=my_in_order,
+    seed=SEED,
+)
+my_errors = -my_scores.mean()
+labutils.significant(my_errors.to_frame("root mean squared error"))
 
-my_folds = KFold(5, shuffle=MY_SHUFFLE, random_state=SEED if MY_SHUFFLE else None)
-my_errors = pd.DataFrame()
-for label in ["the mean", "least squares", "ridge"]:
-    my_errors[label] = -cross_val_score(
-        make_pipeline(StandardScaler(), MODELS[label]),
-        my_columns[my_kept],
-        my_target,
-        cv=my_folds,
-        scoring="neg_root_mean_squared_error",
-    )
-if my_errors["least squares"].mean() < 0.1 * my_errors["the mean"].mean():
+# %%
+# Least squares is easier to read, so ridge has to earn its place.
+my_ridge_lead = labutils.lead(my_scores["ridge"], my_scores["least squares"])
+my_choice = "ridge" if my_ridge_lead.clear else "least squares"
+my_lead = labutils.lead(my_scores[my_choice], my_scores["baseline"])
+
+if my_lead.clear:
+    print(f"The features predict {my_target.name}, by {my_choice} ({my_lead}).")
+else:
+    print(f"No clear gain over the baseline ({my_lead}). Do not rely on the weights.")
+if my_errors[my_choice] < 0.05 * my_errors["baseline"]:
     print("The fit is almost perfect. Does a feature contain the target?")
-print(my_errors.agg(["mean", "std"]).T.to_string(float_format="{:.3g}".format))
 
 # %% [markdown]
-# These are root mean squared errors over five folds. If ridge gains less than the spread between folds, keep least
-# squares and its readable weights. Only a gross leak sets off the warning; `registered` would slip past it.
+# For the penguins, the features cut the error to well under half of the baseline's. "No clear gain" would not prove that
+# your features are useless: the rows may be too few, or the relation curved. Rows in order of time face a harder test,
+# because two series that merely drift will often fit each other well. Each fold is then predicted from earlier rows alone,
+# and the baseline may repeat the last value that it saw.
+#
+# Now the least-squares weights, from all the rows in use.
+
+# %%
+my_weights = weight_table(my_columns, my_target)
+print(labutils.significant(my_weights).to_string())
+
+# %% [markdown]
+# A weight is in units of the target per unit of the feature, and a dummy's is the difference from its reference. Look for
+# a row where "alone" and "others fixed" disagree. Alone, a deeper bill goes with a *lighter* penguin, because the heavy
+# Gentoos have shallow bills. With the other columns held fixed, species among them, it goes with a heavier one. Both are
+# true, and you must decide which comparison you meant.
+#
+# A weight within two standard errors of zero has an uncertain sign; if its VIF is high, collinearity may be why. Among
+# twenty useless columns, about one passes that mark by luck. And the standard errors assume independent rows with equal
+# noise, so for a series in time they are usually too small.
 #
 # ## Check your understanding
 #

@@ -737,60 +737,99 @@ assert disagreement["unpruned"] > max(0.15, disagreement["card"])
 #
 # ## On your own data
 #
-# Name a file and a column of classes, and these cells write its card. They try trees of up to twelve leaves and apply the
-# **one-standard-error rule**: keep the smallest whose cross-validated accuracy is within a standard error of the best. A
-# gap in a column of numbers is read as that column's training median, and a gap in text as the category `(missing)`.
+# Can a few questions tell your classes apart? Name a file and a column of classes, and these cells write a small tree as
+# rules that you could hand to someone with no computer. A tree seizes on any column that gives the answer away, so list in
+# `MY_LEAVE_OUT` whatever is recorded only after the class is known.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"header": False}
 MY_TARGET = "species"
-MY_LEAVE_OUT = []  # ids in disguise, and anything not known in time
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
     keep_text=True,
     keep_gaps=True,
     min_per_class=8,  # enough for five folds and the test set
     max_rows=10_000,
     seed=SEED,
 )
-my_text = my_features.select_dtypes(exclude="number").astype("string")
-my_features[list(my_text)] = my_text.fillna("(missing)").astype(str)
-my_train, my_test, my_target_train, my_target_test = train_test_split(
-    my_features, my_target.to_numpy(str), stratify=my_target, random_state=SEED
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+
+# %% [markdown]
+# We set a quarter of the rows aside as a test set. A tree needs no scaling, but it does need numbers: each category becomes
+# a yes/no column, and a missing number becomes the median of the training rows.
+
+# %%
+my_train, my_test, my_target_train, my_target_test = labutils.hold_out(
+    my_features, my_target.astype(str), in_order=my_in_order, seed=SEED
+)
+my_encoder = labutils.encoder(my_train, scale=False)
+my_train = my_encoder.fit_transform(my_train)
+my_test = my_encoder.transform(my_test)
+
+# %% [markdown]
+# How many leaves? A larger tree may score a little higher by luck, and is always harder to read. So we apply the
+# **one-standard-error rule**: keep the smallest tree whose cross-validated accuracy is within a standard error of the best.
+
+# %%
+my_trees = {}
+for leaves in [2, 3, 4, 6, 8, 12]:
+    my_trees[leaves] = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=SEED)
+my_scores = labutils.score_models(
+    my_trees, my_train, my_target_train, "accuracy", in_order=my_in_order, seed=SEED
 )
 
-# %%
-my_scores = pd.DataFrame()
-for size in [2, 3, 4, 5, 6, 8, 12]:
-    my_model = tree_pipeline(my_train, max_leaf_nodes=size)
-    my_scores[size] = cross_val_score(my_model, my_train, my_target_train, cv=FOLDS)
-my_means = my_scores.mean().round(9)
+my_means = my_scores.drop(columns="baseline").mean().round(9)  # so that ties are ties
 my_bar = my_means.max() - my_scores[my_means.idxmax()].sem()
-my_size = int(my_means.index[my_means >= my_bar].min())
-my_scores.agg(["mean", "sem"]).rename_axis(columns="leaves").round(3)
+my_size = my_means.index[my_means >= my_bar].min()
+print(f"The smallest tree that reaches {my_bar:.3f} has {my_size} leaves.")
+labutils.significant(my_scores.agg(["mean", "sem"]).rename_axis(columns="leaves"))
+
+# %% [markdown]
+# A tree will write rules for pure noise, and they will look as sensible as any others. Before we read ours, it must beat
+# the baseline, which names the commonest class, twice: on the folds by more than chance allows, and again on the test rows.
 
 # %%
-my_model = tree_pipeline(my_train, max_leaf_nodes=my_size)
-my_model.fit(my_train, my_target_train)
-my_rows = my_model["prepare"].transform(my_test)
-my_tree = from_library(my_model["tree"], my_rows.columns)
-my_rules = pd.DataFrame(rules(my_tree, my_rows, my_target_test))
-my_accuracy = np.mean(predict(my_tree, my_rows) == my_target_test)
+my_model = my_trees[my_size].fit(my_train, my_target_train)
+my_accuracy = my_model.score(my_test, my_target_test)
 my_baseline = np.mean(my_target_test == commonest(my_target_train))
-print(f"{len(my_test):,} test rows: card {my_accuracy:.2f}, baseline {my_baseline:.2f}")
-if my_bar <= shares(my_target_train).max():
+my_lead = labutils.lead(my_scores[my_size], my_scores["baseline"])
+
+print(f"On the folds: {my_lead}.")
+print(f"On {len(my_test):,} test rows: {my_accuracy:.1%}, baseline {my_baseline:.1%}.")
+if my_lead.clear and my_accuracy > my_baseline:
+    print("The tree beats the baseline.")
+else:
     print("No small tree clearly beats the baseline. Do not rely on these rules.")
-my_rules.round(2)
+
+# %%
+my_tree = from_library(my_model, my_test.columns)
+my_rules = pd.DataFrame(rules(my_tree, my_test, my_target_test.to_numpy()))
+for rule in my_rules.to_dict("records"):
+    print(f"If {rule['if']}")
+    if rule["covers"] > 0:
+        result = f"right on {rule['right']:.0%} of {rule['covers']:,} test rows"
+    else:
+        result = "no test row came here"
+    print(f"    then {rule['then']} ({result})")
 
 # %% [markdown] given=["1,024"]
-# `covers` and `right` are counted on the test rows, so a rule that covers only a handful has hardly been tested, and one
-# that covers none shows NaN. A rare
-# class may get no rule at all, since accuracy loses little by ignoring it. And read the first condition before you admire
-# the score: `usable` drops the ids that it recognises, but only you know what the other columns mean.
+# Each rule is one leaf. Read its share beside its count: a rule that met only a handful of test rows has hardly been
+# tested. A rare class may get no rule at all, since accuracy loses little by ignoring it; if that class is the one you care
+# about, weigh the errors as [lab 13](13_logistic_regression.ipynb) does.
+#
+# Then read the first condition before you admire the score. For the penguins it is a measurement that anyone could take
+# from a new bird. Ids and plain copies of the target were left out above, but a column such as "reason for leaving" gives
+# the answer away just as surely, and only you know what your columns mean.
 #
 # ## Check your understanding
 #

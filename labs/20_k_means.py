@@ -648,61 +648,128 @@ summary.round(2)
 #
 # ## On your own data
 #
-# With no target to steer it, a clustering obeys every column that you give it. List in `MY_LEAVE_OUT` those that should
-# not decide which rows are alike, such as a year, a numeric code or a class that you hope to rediscover; `[]` keeps
-# them all. The rest are standardised. Leave `MY_K` as `None` to take the $k$, up to 8, with the largest lead over noise.
+# k-means will cut any table into groups. Does yours really have some? With no target to steer it, a clustering obeys every
+# column of numbers that you give it, so list in `MY_LEAVE_OUT` those that should not decide which rows are alike, such as
+# a year. Categories have no mean and do not steer the clusters. We keep them to describe the clusters afterwards.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("iris")  # or "my_table.csv"
-MY_LEAVE_OUT = []  # such as ["year", "class"]
-MY_K = None  # or a number of clusters
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
+MY_LEAVE_OUT = []  # such as ["year"]
+MY_TREAT_AS = {}  # such as {"class": "category"}, for a class that is a number
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
+MY_K = None  # a number of clusters; None tries 2 to 8
 
 # %%
-my_table = labutils.read_table(MY_FILE)
-my_features, _ = labutils.usable(my_table, leave_out=MY_LEAVE_OUT)
-my_points = scale(my_features)
-if coarse := [str(name) for name in my_features if my_features[name].nunique() <= 5]:
-    print(f"So few values that they may pass for clusters: {', '.join(coarse)}.")
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
+my_features, _ = labutils.usable(
+    my_table,
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    drop_wild=True,  # a wild row would get a centroid to itself
+    min_numbers=1,
+)
+my_numbers = my_features.select_dtypes("number")
+my_in_order = labutils.in_sequence(my_numbers, known=MY_IN_ORDER)
 
+# %% [markdown]
+# Answers on a scale from 1 to 5 sit in five perfect lumps, which the questionnaire made and the people did not. So while
+# we look for evidence, we blur each value across the step between its column's values. Finely measured columns hardly
+# move. Then we standardise, and measure each $k$'s lead over the lookalikes.
+
+# %%
 my_rng = np.random.default_rng(SEED)
-my_sample = my_rng.permutation(my_points)[:1000]
-if len(my_sample) < len(my_points):
-    print("Silhouettes come from a random sample of 1,000 rows.")
+my_sample = my_numbers.sample(min(len(my_numbers), 1000), random_state=SEED)
+for name in my_sample:
+    step = np.median(np.diff(np.unique(my_numbers[name])))
+    my_sample[name] += my_rng.uniform(-step / 2, step / 2, len(my_sample))
+my_sample = scale(my_sample)
+if len(my_sample) < len(my_numbers):
+    print("The evidence comes from a random sample of 1,000 rows.")
 
 # %%
-my_limit = min(len(np.unique(my_sample, axis=0)), len(my_sample) // 3)
-if my_limit < 2:
-    raise ValueError("Nearly all rows are the same. Add features that tell them apart.")
+my_limit = min(len(my_numbers.drop_duplicates()), len(my_sample) // 3)
 if MY_K is not None and MY_K not in range(2, my_limit + 1):
     raise ValueError(f"MY_K must be None or a whole number from 2 to {my_limit}.")
 my_ks = range(2, min(8, my_limit) + 1) if MY_K is None else [int(MY_K)]
-my_scores, my_noise = against_noise(my_sample, my_ks, my_rng)
+
+my_scores, my_noise = against_noise(my_sample, my_ks, my_rng, copies=5)
 my_lead = my_scores - my_noise.mean()
 pd.DataFrame({"silhouette": my_scores, "lead over noise": my_lead}).T.round(2)
 
-# %%
-my_k = int(my_lead.idxmax())
-my_luck = (my_noise - my_noise.mean()).max(axis=None)
-print(
-    f"k = {my_k} leads by {my_lead[my_k]:.2f}; the luckiest lookalike, by {my_luck:.2f}."
-)
-if my_lead[my_k] > 2 * my_luck:  # a margin, since ten lookalikes are few
-    print("These rows are lumpier than noise.")
-else:
-    print("No clear sign of clusters: treat these groups as slices.")
+# %% [markdown]
+# A lead is not enough, because one cloud with a long tail, as incomes have, also beats an even scatter. Real clusters
+# have a thin stretch *between* them. So we walk from each centroid to its nearest neighbour, and count the rows around the
+# start, halfway and around the end. In a single cloud the middle is not the emptiest of the three. A binomial test asks
+# whether it is emptier than the thinner end by more than a fair coin would explain.
 
 # %%
-my_labels = pd.Series(fit_k_means(my_points, my_k).labels_, index=my_features.index)
-my_profile = my_features.groupby(my_labels).mean()
-my_sizes = my_labels.value_counts().sort_index().rename("rows")
-pd.concat([my_sizes, my_profile], axis=1).T.rename_axis(columns="cluster").round(2)
+from scipy.stats import binomtest
+
+
+def valley(X, labels, centroids, j):
+    """Count the rows along the line from centroid j to the nearest other one."""
+    other = squared_distances(centroids[[j]], centroids)[0].argsort()[1]
+    line = centroids[other] - centroids[j]
+    rows = X[(labels == j) | (labels == other)]
+    position = (rows - centroids[j]) @ line / (line @ line)  # 0 at j, 1 at the other
+    start, middle, end = (np.sum(abs(position - at) < 1 / 6) for at in (0, 0.5, 1))
+    tosses = max(1, middle + min(start, end))
+    p = binomtest(middle, tosses, alternative="less").pvalue
+    return {"nearest": other, "start": start, "middle": middle, "end": end, "p": p}
+
+
+# %%
+my_centroids, my_valleys, my_apart = {}, {}, {}
+for k in my_ks:
+    fit = fit_k_means(my_sample, k)
+    my_centroids[k] = fit.cluster_centers_
+    counts = [valley(my_sample, fit.labels_, my_centroids[k], j) for j in range(k)]
+    my_valleys[k] = pd.DataFrame(counts).rename_axis("cluster")
+    # There are k tests, so each must be k times as strict.
+    my_apart[k] = np.flatnonzero(my_valleys[k]["p"] < 0.05 / k).tolist()
 
 # %% [markdown]
-# Each column gives a cluster's size and its centroid in the original units; `my_labels` holds every usable row's cluster.
-# The irises fall into flowers with small petals, and the rest. There are three species, but two of them are much alike.
+# A $k$ is convincing if it leads by more than the luckiest lookalike did, and a valley sets at least one of its clusters
+# apart. We take the convincing $k$ with the largest lead or, if there is none, the largest lead of all.
+
+# %%
+my_luck = (my_noise - my_noise.mean()).max(axis=None)
+my_convincing = [k for k in my_ks if my_lead[k] > my_luck and my_apart[k]]
+my_k = int(my_lead.loc[my_convincing or my_ks].idxmax())
+
+if my_in_order:
+    print("No verdict: a drifting series lingers in places, which pass for clusters.")
+elif my_convincing:
+    print(f"These rows are lumpier than noise. With k = {my_k},", end=" ")
+    print(f"the clusters that stand apart are {my_apart[my_k]}.")
+else:
+    print(f"No clear sign of clusters: treat these {my_k} groups as slices of a cloud.")
+labutils.significant(my_valleys[my_k], 2)
+
+# %% [markdown]
+# Clusters or slices, a group is useful only if you can say who is in it. We let those centroids settle on all the rows,
+# unblurred, and list each group's size, its centroid in your own units, and its commonest value of each category.
+
+# %%
+my_model = KMeans(my_k, init=my_centroids[my_k]).fit(scale(my_numbers))
+my_labels = pd.Series(my_model.labels_, index=my_features.index)
+my_profile = labutils.significant(my_numbers.groupby(my_labels).mean(), 4)
+my_profile.insert(0, "(rows)", my_labels.value_counts())
+for name in my_features.select_dtypes(exclude="number"):
+    shares = pd.crosstab(my_labels, my_features[name], normalize="index")
+    my_profile[name] = shares.idxmax(axis=1) + shares.max(axis=1).map(" {:.0%}".format)
+print(my_profile.T.rename_axis(columns="cluster").to_string())
+
+# %% [markdown]
+# The irises fall into flowers with small petals, and the rest. The species played no part in the clustering, yet the
+# small-petalled cluster is exactly *setosa*. The other two species share a cluster: look at `my_valleys[3]`, and see whether
+# any valley parts them.
 #
-# A cluster of a handful of rows is usually a set of outliers. If another $k$ has nearly the same lead, try it
-# too, and keep the one whose columns you can describe in a sentence each.
+# With few rows even a real valley may fail the test. If another $k$ has nearly the same lead, try it too, and keep the one
+# whose groups you can describe in a sentence each. `my_table.assign(cluster=my_labels)` labels the rows that were used.
 #
 # ## Check your understanding
 #

@@ -6,27 +6,43 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from labutils.datasets import data_path as data_path
     from labutils.datasets import load as load
-    from labutils.features import usable as usable
+    from labutils.features.choose import usable as usable
+    from labutils.features.encode import dummies as dummies
+    from labutils.features.encode import encoder as encoder
+    from labutils.features.order import in_sequence as in_sequence
     from labutils.mining.itemsets import frequent_itemsets as frequent_itemsets
     from labutils.mining.quantize import quantize as quantize
     from labutils.mining.rules import extract_rules as extract_rules
     from labutils.readers.baskets import read_baskets as read_baskets
     from labutils.readers.images import read_image as read_image
     from labutils.readers.tables import read_table as read_table
+    from labutils.sections import significant as significant
+    from labutils.sections import start_afresh as start_afresh
     from labutils.source import show_source as show_source
+    from labutils.verdicts import hold_out as hold_out
+    from labutils.verdicts import lead as lead
+    from labutils.verdicts import score_models as score_models
 
 # Each name is imported on first use, so that `import labutils` and the command line need not wait for pandas.
 _MODULE_OF = {
     "data_path": "datasets",
+    "dummies": "features.encode",
+    "encoder": "features.encode",
     "extract_rules": "mining.rules",
     "frequent_itemsets": "mining.itemsets",
+    "hold_out": "verdicts",
+    "in_sequence": "features.order",
+    "lead": "verdicts",
     "load": "datasets",
     "quantize": "mining.quantize",
     "read_baskets": "readers.baskets",
     "read_image": "readers.images",
     "read_table": "readers.tables",
+    "score_models": "verdicts",
     "show_source": "source",
-    "usable": "features",
+    "significant": "sections",
+    "start_afresh": "sections",
+    "usable": "features.choose",
 }
 __all__ = list(_MODULE_OF)
 

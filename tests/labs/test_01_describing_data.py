@@ -70,7 +70,7 @@ def test_own_data_finds_the_reversal_in_the_irises():
 def test_own_data_with_a_typo_numbered_groups_and_a_feature_of_the_group(tmp_path):
     rng = np.random.default_rng(0)
     site = np.arange(90) % 3
-    table = pd.DataFrame({"site": site, "height": 0.1 + 0.7 * site, "a": rng.random(90), "b": rng.random(90)})
+    table = pd.DataFrame({"site": site, "height": 0.1 + 0.7 * (site == 2), "a": rng.random(90), "b": rng.random(90)})
     table.loc[7, "a"] = 1000
     result = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_GROUP="site")
     assert result.my_summary["beyond fences"].to_dict() == {"height": 0, "a": 1, "b": 0}

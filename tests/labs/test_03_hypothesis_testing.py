@@ -106,7 +106,7 @@ def test_own_data_names_the_features_that_it_cannot_test(tmp_path):
     columns |= {"late": DRUG_1 + [1, 2] + [None] * 8, "one_flat": [3] * 10 + DRUG_2}
     found = own_table(tmp_path, columns, MY_GROUPS=[0, 1])
     assert set(found.my_results.index) == {"sleep", "one_flat"}
-    assert "each group): dose" in found.printed and "in a group): late" in found.printed
+    assert "copy of the target): dose" in found.printed and "in a group): late" in found.printed
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_own_data_finds_planted_dirt(tmp_path):
     assert result.my_audit.loc["depth", "piles"] == [-999]
     assert result.my_audit.loc["town", ["gaps", "case variants"]].tolist() == [16, 1]
     assert "\n2 repeat" in result.printed
-    assert {"town_Unknown", "paid_Unknown", "paid_True"} <= set(result.my_ready_test)
+    assert {"town_Unknown", "paid", "missingindicator_paid"} <= set(result.my_ready_test)
 
     mended = own_data(LAB, MY_FILE=path, MY_TARGET=None, MY_MISSING=[-999, "leeds"])
     assert mended.my_audit["gaps"].tolist() == [6, 31, 21]

@@ -97,12 +97,11 @@ def test_own_data_picks_a_falling_power_law_and_prefers_logs(tmp_path):
     assert found.my_summary.loc["logs", "RMSE"] < found.my_summary.loc["line", "RMSE"] / 3
 
 
-def test_own_data_takes_a_run_of_years_when_it_is_named(tmp_path):
+def test_own_data_takes_a_run_of_years(tmp_path):
     columns = {"year": np.arange(2000, 2020), "y": 3 * np.arange(20) + np.tile([1, -1, -1, 1], 5)}
     found = own_table(tmp_path, columns, MY_FEATURE="year")
     assert_allclose([found.my_b, found.my_w], [-6000, 3])
-    with pytest.raises(ValueError, match=r"Choose MY_FEATURE from.*year"):
-        own_table(tmp_path, columns)
+    assert own_table(tmp_path, columns).my_name == "year"
 
 
 def test_own_data_takes_a_feature_of_two_values(tmp_path):

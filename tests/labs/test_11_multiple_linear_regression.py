@@ -7,7 +7,8 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 import labutils
-from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
+from support import claims
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
 from support.published import NORRIS_X, NORRIS_Y
 
 LAB = "11_multiple_linear_regression"
@@ -59,19 +60,22 @@ def test_own_data_credits_the_true_feature(tmp_path, rows, classes):
     found = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="Price")
     assert columns_left_out(found) == {"Sample ID", "Comment", "Batch"}
     assert rows_left_out(found) == gaps_in(rows)
-    assert "Kind is ash" in found.printed
+    assert f"Kind is {found.my_features['Kind'].mode()[0]}" in found.printed
     assert ("random sample of 5,000" in found.printed) == (rows > 5000)
     weights = found.my_weights
-    fit = smf.ols("Price ~ Length + Weight + Noise + Site + Kind", found.my_features.join(found.my_target)).fit()
-    names = fit.params.index.str.replace("[T.", "_").str.rstrip("]")
+    table = found.my_features.join(found.my_target)
+    for name in ["Site", "Kind"]:  # statsmodels takes the first category as the reference
+        table[name] = pd.Categorical(table[name], sorted(set(table[name]), key=lambda v: (-sum(table[name] == v), v)))
+    fit = smf.ols("Price ~ Length + Weight + Noise + Site + Kind", table).fit()
+    names = fit.params.index.str.replace("[T.", " = ").str.rstrip("]")
     want = pd.DataFrame({"others fixed": fit.params, "standard error": fit.bse}).set_axis(names).drop("Intercept")
     pd.testing.assert_frame_equal(weights[list(want)], want, check_like=True)
     assert weights.loc["Weight", "VIF"] > 5 and weights.loc["Noise", "VIF"] < 2
     if rows >= 300:  # enough to pin down the recipe: Price follows Length, and Weight only travels with it
         assert weights.loc["Length", "others fixed"] == pytest.approx(3, abs=0.2)
         assert weights.loc["Weight", "alone"] > 10 * abs(weights.loc["Weight", "others fixed"])
-    errors = found.my_errors.mean()
-    assert errors["least squares"] == pytest.approx(1, abs=0.35) and errors["the mean"] > 8
+    errors = found.my_errors
+    assert errors["least squares"] == pytest.approx(1, abs=0.35) and errors["baseline"] > 8
 
 
 def test_own_data_drops_a_total_and_keeps_its_parts(tmp_path):
@@ -85,14 +89,14 @@ def test_own_data_drops_a_total_and_keeps_its_parts(tmp_path):
 @pytest.mark.parametrize("leave_out", [[], ["casual"], ["casual", "registered"]])
 def test_own_data_warns_only_of_a_gross_leak(leave_out):
     bikes = labutils.data_path("bikes")
-    found = own_data(LAB, MY_FILE=bikes, MY_TARGET="rides", MY_LEAVE_OUT=leave_out, MY_SHUFFLE=False)
+    found = own_data(LAB, MY_FILE=bikes, MY_TARGET="rides", MY_LEAVE_OUT=leave_out, MY_IN_ORDER=True)
     assert ("contain the target" in found.printed) == (not leave_out)
 
 
 def test_own_data_with_one_feature_and_a_yes_or_no_target(tmp_path):
     table = pd.DataFrame({"group": ["a"] * 20 + ["b"] * 20, "won": [True] * 5 + [False] * 20 + [True] * 15})
     found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="won")
-    assert found.my_weights.loc["group_b", "others fixed"] == pytest.approx(0.5)
+    assert found.my_weights.loc["group = b", "others fixed"] == pytest.approx(0.5)
 
 
 def test_own_data_refuses_clearly(tmp_path):
@@ -103,3 +107,49 @@ def test_own_data_refuses_clearly(tmp_path):
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 40))).add_prefix("gene_")
     with pytest.raises(ValueError, match="MY_LEAVE_OUT"):
         own_data(LAB, MY_FILE=saved(tmp_path, wide), MY_TARGET="gene_0")
+
+
+def houses(rows=300):
+    rng = np.random.default_rng(0)
+    area = rng.integers(50, 150, rows)
+    return pd.DataFrame({"area": area, "price": 2 * area + rng.normal(0, 5, rows)}), rng
+
+
+def test_own_data_gives_each_postcode_a_weight_unless_told_otherwise(tmp_path):
+    table, rng = houses()
+    table["zipcode"] = rng.choice([41010, 41020, 41030], len(table))
+    table["price"] += 100 * (table["zipcode"] == 41020)
+    settings = {"MY_FILE": saved(tmp_path, table), "MY_TARGET": "price"}
+    found = own_data(LAB, **settings)
+    assert found.my_errors["least squares"] == pytest.approx(5, abs=0.6)
+    assert own_data(LAB, **settings, **advice_in(found)).my_errors["least squares"] > 40
+
+
+def test_own_data_keeps_the_houses_that_have_no_stove(tmp_path):
+    table, rng = houses(200)
+    table["stove"] = rng.choice(["gas", "wood", "NA", "NA"], len(table))
+    table["price"] += 40 * (table["stove"] != "NA")
+    table.loc[[3, 9], "area"] = np.nan
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="price")
+    assert len(found.my_features) == 198
+    assert_allclose(found.my_weights.loc[["stove = gas", "stove = wood"], "others fixed"], 40, atol=3)
+
+
+def test_own_data_uses_consecutive_years_and_shows_a_small_slope(tmp_path):
+    year = np.arange(1980, 2020)
+    table = {"year": year, "sales": 0.002 * year + np.random.default_rng(0).normal(0, 0.003, 40)}
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="sales")
+    shown = found.printed.splitlines()[-1].split()
+    assert shown[0] == "year" and float(shown[2]) == pytest.approx(0.002, rel=0.05)
+    assert "features predict sales" in found.printed
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def planted(noise, rng):
+        table = claims.numbers(noise, rng)
+        table["a"] = table["a"].clip(upper=table["a"].quantile(0.97))
+        return table.assign(y=table["a"] + rng.normal(0, 0.6 * table["a"].std(), len(table)))
+
+    claims.assert_seldom_claimed(LAB, "features predict", claims.numbers, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "features predict", planted, tmp_path, MY_TARGET="y")

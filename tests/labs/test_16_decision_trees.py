@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from support.lessons import SIZES, awkward_table, columns_left_out, own_data, rows_left_out, saved
+import labutils
+from support import claims
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, own_data, rows_left_out, saved
 from support.published import CUSTOMERS
 
 LAB = "16_decision_trees"
@@ -103,3 +105,45 @@ def test_own_data_warns_when_there_is_nothing_to_find(tmp_path):
 def test_own_data_refuses_a_measurement(tmp_path):
     with pytest.raises(ValueError, match="not a class"):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_TARGET="Price")
+
+
+def test_own_data_learns_nothing_from_the_numbers_of_patients_sorted_by_class(tmp_path):
+    rng = np.random.default_rng(0)
+    table = {"Patient": 1000 + rng.integers(1, 6, 300).cumsum(), "a": rng.normal(size=300)}
+    settings = {"MY_FILE": saved(tmp_path, table | {"y": np.repeat(["well", "ill"], 150)}), "MY_TARGET": "y"}
+    found = own_data(LAB, **settings)
+    assert columns_left_out(found) == {"Patient"} and found.my_accuracy < 0.65 and "Do not rely" in found.printed
+    assert own_data(LAB, **settings, **advice_in(found)).my_accuracy > 0.95
+
+
+def test_own_data_names_a_copy_of_the_target(tmp_path):
+    rng = np.random.default_rng(0)
+    flag = rng.integers(2, size=300)
+    table = {"bill": rng.normal(size=300), "left_flag": flag, "left": np.where(flag, "yes", "no")}
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="left")
+    assert "(a copy of the target): left_flag" in found.printed and found.my_accuracy < 0.65
+
+
+def test_own_data_takes_four_spellings_as_two_classes(tmp_path):
+    answer = np.tile(["no", "yes", "No", "yes.", "no", "yes"], 50)
+    x = np.random.default_rng(0).normal(size=300) + 5 * (np.arange(300) % 2)
+    found = own_data(LAB, MY_FILE=saved(tmp_path, {"x": x, "answer": answer}), MY_TARGET="answer")
+    assert set(found.my_rules["then"]) == {"no", "yes"} and found.my_accuracy > 0.95
+
+
+def test_own_data_reads_words_with_no_headings_through_its_options(tmp_path):
+    path = tmp_path / "fruit.data"
+    path.write_text("good,sweet,tan\nbad,sour,tan\ngood,ripe,red\n" * 20)
+    target = labutils.read_table(path, header=False).columns[0]
+    found = own_data(LAB, MY_FILE=path, MY_OPTIONS={"header": False}, MY_TARGET=target)
+    assert len(found.my_features) == 60 and found.my_accuracy == 1
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def planted(noise, rng):
+        table = claims.numbers(noise, rng).assign(a=rng.normal(size=claims.ROWS))
+        return table.assign(y=(table["a"] > 0) ^ (rng.random(len(table)) < 0.1))
+
+    claims.assert_seldom_claimed(LAB, "The tree beats", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "The tree beats", planted, tmp_path, MY_TARGET="y")

@@ -6,7 +6,8 @@ import pytest
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
-from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
+from support import claims
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
 
 LAB = "20_k_means"
 
@@ -56,17 +57,19 @@ def test_silhouette_with_a_row_alone_in_its_cluster(lesson):
 @pytest.mark.parametrize("rows, classes", SIZES)
 def test_own_data(tmp_path, rows, classes):
     result = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_LEAVE_OUT=["Noise"])
-    assert list(result.my_profile) == ["Length", "Weight", "Price"]
+    assert list(result.my_numbers) == ["Length", "Weight", "Price"]
     assert result.my_k == classes and "lumpier than noise" in result.printed
     assert adjusted_rand_score(result.my_table["Kind"], result.my_labels) > 0.99
-    assert sorted(result.my_profile["Length"]) == pytest.approx(5 + 6 * np.arange(classes), abs=0.5)
-    assert columns_left_out(result) == {"Sample ID", "Comment", "Site", "Batch", "Kind"}
+    assert sorted(result.my_profile["Length"].astype(float)) == pytest.approx(5 + 6 * np.arange(classes), abs=0.5)
+    assert columns_left_out(result) == {"Sample ID", "Comment", "Batch"}
+    assert sorted(result.my_profile["Kind"]) == ["ash 100%", "birch 100%", "cedar 100%"][:classes]
     assert ("random sample" in result.printed) == (rows > 1000)
 
 
 def test_own_data_needs_only_a_file(tmp_path):
     result = own_data(LAB, MY_FILE=awkward_table(tmp_path))
-    assert list(result.my_profile) == ["Length", "Weight", "Noise", "Price"]
+    assert list(result.my_numbers) == ["Length", "Weight", "Noise", "Price"]
+    assert result.my_k == 3  # two clusters score as well, by cutting the middle one in half
     assert "lumpier than noise" in result.printed and rows_left_out(result) == gaps_in(300)
 
 
@@ -90,7 +93,7 @@ def test_own_data_finds_no_clusters_in_noise(tmp_path, kind, columns):
 
 def test_own_data_with_few_distinct_rows(tmp_path):
     result = on_table(tmp_path, np.arange(40) % 2)
-    assert result.my_k == 2 and "may pass for clusters: x0" in result.printed
+    assert result.my_k == 2 and "No clear sign" in result.printed
 
 
 @pytest.mark.parametrize("k", [1, 2.5, "three", 500])
@@ -102,3 +105,32 @@ def test_own_data_refuses_an_impossible_k(tmp_path, k):
 def test_own_data_refuses_to_leave_out_an_unknown_column(tmp_path):
     with pytest.raises(ValueError, match="no column 'year'"):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_LEAVE_OUT=["year"])
+
+
+def test_own_data_finds_no_clusters_in_one_skewed_cloud(tmp_path):
+    assert "No clear sign" in on_table(tmp_path, np.random.default_rng(0).lognormal(4, 1, (300, 3))).printed
+
+
+def test_own_data_names_a_mistyped_row_and_makes_no_cluster_of_it(tmp_path):
+    table = np.random.default_rng(0).normal([40, 50_000], [6, 9000], (200, 2)).round()
+    table[17, 1] = 50_000_000
+    result = on_table(tmp_path, table)
+    assert "1 wild row (17, counting from 0): x1 is 50,000,000" in result.printed and "No clear sign" in result.printed
+    kept = own_data(LAB, MY_FILE=result.MY_FILE, **advice_in(result))
+    assert len(kept.my_labels) == 200 and "No clear sign" in kept.printed
+
+
+def test_own_data_refuses_a_table_of_categories(tmp_path):
+    with pytest.raises(ValueError, match="1 column of numbers"):
+        on_table(tmp_path, np.tile(["sun", "rain"], 20))
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def planted(noise, rng):
+        table = claims.numbers(noise, rng)
+        group = rng.integers(2, size=len(table))
+        return table.assign(**{name: 5 * group + rng.normal(size=len(table)) for name in "abc"})
+
+    claims.assert_seldom_claimed(LAB, "lumpier than noise", claims.numbers, tmp_path)
+    claims.assert_usually_claimed(LAB, "lumpier than noise", planted, tmp_path)

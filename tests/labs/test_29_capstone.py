@@ -135,7 +135,7 @@ def test_own_data_by_group_is_not_fooled_by_repeated_patients(tmp_path, visits):
 
 def test_own_data_finds_a_rare_class_among_categories_with_gaps(tmp_path):
     rng = np.random.default_rng(0)
-    table = pd.DataFrame({"plan": rng.choice(["gold", "basic", None], 600, p=[0.05, 0.8, 0.15])})
+    table = pd.DataFrame({"plan": rng.choice(["gold", "basic", "trial", None], 600, p=[0.05, 0.6, 0.2, 0.15])})
     table["member"] = rng.choice([True, False, None], 600)
     found = start(tmp_path, table.assign(left=(table["plan"] == "gold") * 1), MY_TARGET="left", MY_OPEN_TEST=True)
     assert found.my_result == {"baseline": 0.5, "linear": 0}

@@ -65,17 +65,29 @@ def definitions(lab):
     return run(_definitions(cells_of(lab)))
 
 
-def own_data(lab, **settings):
-    """Run a lesson's "On your own data" section with some of its MY_ settings changed."""
+@cache
+def own_data_code(lab):
+    """Return the definitions before a lesson's own-data section, its settings cell, and its other code cells."""
     cells = cells_of(lab)
     (first,) = [index for index, cell in enumerate(cells) if "own-data" in cell.metadata.get("tags", [])]
     end = next(
         i for i in range(first, len(cells)) if cells[i].cell_type == "markdown" and "\n## " in "\n" + cells[i].source
     )
+    return _definitions(cells[:first]), cells[first].source, code_of(cells[first + 1 : end])
+
+
+def own_data(lab, draw=True, **settings):
+    """Run a lesson's "On your own data" section with some of its MY_ settings changed, and its figures if `draw`."""
+    earlier, defaults, cells = own_data_code(lab)
     namespace = {"__name__": "__main__"}
-    run([*_definitions(cells[:first]), cells[first].source], namespace)
+    run([*earlier, defaults], namespace)
     assert set(settings) <= set(namespace), "the section has no such setting"
-    return run(code_of(cells[first + 1 : end]), namespace | settings)
+    return run([cell for cell in cells if draw or "plt.show()" not in cell], namespace | settings)
+
+
+def advice_in(found):
+    """Return the settings that a section's notes offered, in the form that `own_data` takes."""
+    return {name: ast.literal_eval(value) for name, value in re.findall(r"(?m): (MY_\w+) = (.*)$", found.printed)}
 
 
 def with_seed(lab, seed):
