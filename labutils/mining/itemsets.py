@@ -3,36 +3,38 @@
 import warnings
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sized
-from itertools import accumulate, chain, count
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import accumulate
 from math import comb
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+
+from labutils.mining.purchases import Array, encode
 
 MAX_ITEMSETS = 1_000_000
 _BATCH = 2**16  # words intersected at a time: enough to keep NumPy busy, few enough to stay in the cache
 
-Array = NDArray[Any]
 Batches = Iterator[tuple[Array, Array]]  # itemsets of one length, as rows of item numbers, and their counts
 
 
 def frequent_itemsets(
-    baskets: Iterable[Iterable[Hashable]], min_support: float, max_len: int | None = None
+    baskets: Iterable[Iterable[Hashable]] | pd.DataFrame, min_support: float, max_len: int | None = None
 ) -> pd.DataFrame:
     """Find the sets of up to `max_len` items that are in a share of at least `min_support` of the baskets.
 
-    A repeated item counts once, and an empty basket is still a basket. The columns are `support` and `itemsets`
-    (frozensets); the shortest come first, then the commonest. More than `MAX_ITEMSETS` raises ValueError.
+    `baskets` holds a collection of items for each basket, or is a one-hot DataFrame, dense or sparse, with a column of
+    true and false (or 1 and 0) for each item. A repeated item counts once, and an empty basket is still a basket.
+
+    The result's columns are `support` and `itemsets` (frozensets); the shortest come first, then the commonest. More
+    than `MAX_ITEMSETS` raises ValueError.
     """
     if not (isinstance(min_support, Real) and 0 < min_support <= 1):
         raise ValueError(f"min_support is a share of the baskets in (0, 1], such as 0.01 for 1%, not {min_support!r}.")
     if not (max_len is None or isinstance(max_len, Integral) and max_len >= 1):
         raise ValueError(f"max_len is a whole number from 1 up, or None for any length, not {max_len!r}.")
-    names, basket, item, n = _encode(baskets)
+    names, basket, item, n = encode(baskets)
     # Dividing is exact where multiplying is not: 7 / 100 == 0.07, but 0.07 * 100 > 7.
     min_count = bisect_left(range(n + 1), float(min_support), key=lambda c: c / n)
     counts = np.bincount(item)
@@ -121,46 +123,12 @@ def _ranges(starts: Array, sizes: Array) -> tuple[Array, Array]:
     return i, j
 
 
-def _encode(baskets: Any) -> tuple[Array, Array, Array, int]:
-    """Return the items' names, rarest first; the sorted, distinct (basket, item) numbers; the number of baskets."""
-    form = "Give each basket as a list of item names, as in [['tea', 'milk'], ['tea']] or from labutils.read_baskets."
-    one_hot = "For a one-hot DataFrame, pass [table.columns[row] for row in table.to_numpy(bool)]."
-    if isinstance(baskets, pd.DataFrame | Mapping):
-        raise ValueError(f"A {type(baskets).__name__} is not a list of baskets. {form} {one_hot}")
-    number: dict[Hashable, int] = defaultdict(count().__next__)
-    try:
-        baskets = baskets if isinstance(baskets, list) else list(baskets)
-        kinds = set(map(type, baskets))
-        if any(issubclass(kind, str | bytes | Mapping) for kind in kinds):
-            raise TypeError("a basket is a bare string or a dict")
-        if not all(issubclass(kind, Sized) for kind in kinds):
-            baskets = list(map(list, baskets))
-        sizes = np.fromiter(map(len, baskets), np.int32)
-        item = np.fromiter(map(number.__getitem__, chain.from_iterable(baskets)), np.int32, sizes.sum())
-    except TypeError as error:
-        raise ValueError(f"Cannot read the baskets: {error}. {form}") from None
-    names = np.fromiter(number, object)
-    if not len(names):
-        raise ValueError(f"There are no items to count. {form}")
-    if pd.isna(names).any():
-        raise ValueError("A basket holds a missing value (NaN or None). Drop those first: they are not items.")
-    if number.keys() <= {0, 1} and sizes.min() == sizes.max() > 1:
-        raise ValueError(f"These rows of 0 and 1 look like a one-hot table. {form} {one_hot}")
-
-    # Ties go by name, since the order of first sight changes from run to run when the baskets are sets.
-    counts = np.bincount(item).tolist()
-    order = sorted(range(len(names)), key=lambda i: (counts[i], repr(names[i])))
-    n, m = len(sizes), len(names)
-    key: Array = np.repeat(np.arange(0, n * m, m, dtype=np.int32 if n * m < 2**31 else np.int64), sizes)
-    key += np.argsort(order).astype(np.int32).take(item)
-    key.sort()
-    key = key[np.append(True, key[1:] != key[:-1])]
-    basket = key // m
-    return names[order], basket, key - basket * m, n
-
-
 def _too_many(n_items: int, support: float) -> str:
     """Advise a higher support, and the greatest length that is sure to fit."""
     length = sum(total <= MAX_ITEMSETS for total in accumulate(comb(n_items, k) for k in range(1, 21)))
-    ways = [f"raising min_support to {min(1, 2 * support):.2g}"] * (support < 1) + [f"max_len={length}"] * (length > 0)
+    ways = []
+    if support < 1:
+        ways.append(f"raising min_support to {min(1, 2 * support):.2g}")
+    if length > 0:
+        ways.append(f"max_len={length}")
     return f"More than {MAX_ITEMSETS:,} itemsets are frequent. Try {', or '.join(ways) or 'fewer items'}."

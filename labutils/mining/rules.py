@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import accumulate, combinations
+from itertools import combinations
 from math import comb, lcm
 from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
 
-from labutils.mining.itemsets import Array
+from labutils.mining.purchases import Array
 
 MAX_RULES = 5_000_000  # returned
 MAX_CANDIDATES = 100_000_000  # tried
 _MAX_BASKETS = 90_000_000  # up to here, a float holds the product of two counts exactly
+_FORM = "Pass a table from frequent_itemsets: `support` in (0, 1] and `itemsets`, each a different frozenset."
 
 
 def extract_rules(
@@ -26,20 +27,12 @@ def extract_rules(
     The columns are named as in mlxtend; the highest lift comes first, then confidence, then support. More than
     `MAX_CANDIDATES` splits or `MAX_RULES` rules raises ValueError.
     """
-    if not (isinstance(min_confidence, Real) and 0 <= min_confidence <= 1):
-        raise ValueError(f"min_confidence is a share from 0 to 1, such as 0.5 for 50%, not {min_confidence!r}.")
-    if not (isinstance(min_lift, Real) and min_lift >= 0):
-        raise ValueError(f"min_lift is a number from 0 up, where 1 means independence, not {min_lift!r}.")
-    if not (max_consequent is None or isinstance(max_consequent, Integral) and max_consequent >= 1):
-        raise ValueError(f"max_consequent is a whole number from 1 up, or None for any size, not {max_consequent!r}.")
+    _check_arguments(min_confidence, min_lift, max_consequent)
     sets, support, without = _index(itemsets)
     count, n = _counts(support)
     lengths = np.fromiter(map(len, sets), int)
     sizes = range(1, min(max_consequent or len(sets), without.shape[1]) + 1)
-    tally = Counter(lengths.tolist())
-    tries = accumulate(sum(many * comb(k, size) for k, many in tally.items() if size < k) for size in sizes)
-    if (fits := sum(total <= MAX_CANDIDATES for total in tries)) < len(sizes):
-        raise ValueError(f"Over {MAX_CANDIDATES:,} rules to try. Use max_consequent={fits or 1}, or fewer itemsets.")
+    _check_work(lengths, sizes)
 
     found, total = [np.empty((3, 0), np.int32)], 0
     for size in sizes:
@@ -52,7 +45,8 @@ def extract_rules(
                 b = _drop(without, both, [i for i in range(length) if i not in right])
                 strong = count[both] * n / (count[a] * count[b]) >= float(min_lift)
                 found.append(np.array([both[strong], a[strong], b[strong]], np.int32))
-                if (total := total + found[-1].shape[1]) > MAX_RULES:
+                total += found[-1].shape[1]
+                if total > MAX_RULES:
                     way = f"max_consequent={size - 1}" if size > 1 else "fewer itemsets"
                     raise ValueError(f"Over {MAX_RULES:,} rules. Use {way}, or raise min_confidence or min_lift.")
 
@@ -76,6 +70,25 @@ def extract_rules(
     return pd.DataFrame(columns, copy=False)
 
 
+def _check_arguments(min_confidence: object, min_lift: object, max_consequent: object) -> None:
+    if not (isinstance(min_confidence, Real) and 0 <= float(min_confidence) <= 1):
+        raise ValueError(f"min_confidence is a share from 0 to 1, such as 0.5 for 50%, not {min_confidence!r}.")
+    if not (isinstance(min_lift, Real) and float(min_lift) >= 0):
+        raise ValueError(f"min_lift is a number from 0 up, where 1 means independence, not {min_lift!r}.")
+    if not (max_consequent is None or isinstance(max_consequent, Integral) and int(max_consequent) >= 1):
+        raise ValueError(f"max_consequent is a whole number from 1 up, or None for any size, not {max_consequent!r}.")
+
+
+def _check_work(lengths: Array, sizes: range) -> None:
+    """Refuse to try too many rules, and advise the largest consequent that fits."""
+    tally, tries = Counter(lengths.tolist()), 0
+    for size in sizes:
+        tries += sum(many * comb(length, size) for length, many in tally.items() if size < length)
+        if tries > MAX_CANDIDATES:
+            fits = max(1, size - 1)
+            raise ValueError(f"Over {MAX_CANDIDATES:,} rules to try. Use max_consequent={fits}, or fewer itemsets.")
+
+
 def _drop(without: Array, rows: Array, positions: Sequence[int]) -> Array:
     """Find the rows of what is left of these itemsets once the items at `positions` are gone."""
     for position in reversed(positions):  # last first, so that the others stay where they are
@@ -83,14 +96,19 @@ def _drop(without: Array, rows: Array, positions: Sequence[int]) -> Array:
     return rows
 
 
-def _index(table: pd.DataFrame) -> tuple[Array, Array, Array]:
-    """Return the itemsets in a fixed order, their supports, and `without[r, i]`: the row of r less its i-th item."""
-    form = "Pass a table from frequent_itemsets: `support` in (0, 1] and `itemsets`, each a different frozenset."
+def _columns(table: pd.DataFrame) -> tuple[Array, Array]:
+    """Return the itemsets and their supports."""
     if not (isinstance(table, pd.DataFrame) and {"support", "itemsets"} <= set(table.columns)):
-        raise ValueError(f"The columns `support` and `itemsets` are needed. {form}")
+        raise ValueError(f"The columns `support` and `itemsets` are needed. {_FORM}")
     sets, support = table["itemsets"].to_numpy(object), table["support"].to_numpy(float)
     if not all(isinstance(s, frozenset) and s for s in sets) or len(set(sets)) < len(sets):
-        raise ValueError(f"An itemset is repeated, empty or not a frozenset. {form}")
+        raise ValueError(f"An itemset is repeated, empty or not a frozenset. {_FORM}")
+    return sets, support
+
+
+def _index(table: pd.DataFrame) -> tuple[Array, Array, Array]:
+    """Return the itemsets in a fixed order, their supports, and `without[r, i]`: the row of r less its i-th item."""
+    sets, support = _columns(table)
     names = sorted(frozenset().union(*sets), key=repr)
     number = {name: i for i, name in enumerate(names)}
     keys = [tuple(sorted(map(number.__getitem__, s))) for s in sets]
@@ -108,7 +126,7 @@ def _index(table: pd.DataFrame) -> tuple[Array, Array, Array]:
     without[filled] = parts
     sets, support = sets[order], support[order]
     if not (((support > 0) & (support <= 1)).all() and (support[:, None] <= support[without]).all()):
-        raise ValueError(f"A support is outside (0, 1], or above that of a subset. {form}")
+        raise ValueError(f"A support is outside (0, 1], or above that of a subset. {_FORM}")
     return sets, support, without
 
 

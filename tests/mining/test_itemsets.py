@@ -68,6 +68,15 @@ def test_any_iterable_of_iterables(outer, inner):
     assert frequent_itemsets(outer([inner(b) for b in HAN]), 0.2).equals(frequent_itemsets(HAN, 0.2))
 
 
+@pytest.mark.parametrize(
+    "dtype", [bool, int, float, object, "boolean", pd.SparseDtype(bool), pd.SparseDtype(int), pd.SparseDtype(int, 1)]
+)
+def test_a_one_hot_table_gives_what_its_baskets_give(dtype):
+    baskets = [*HAN, []]
+    table = pd.DataFrame({item: [int(item in basket) for basket in baskets] for item in "543210"}, index=[7] * 10)
+    assert frequent_itemsets(table.astype(dtype), 0.2).equals(frequent_itemsets(baskets, 0.2))
+
+
 def test_items_of_mixed_types_stay_apart():
     found = as_dict(frequent_itemsets([[1, "1", ("a", 2)], [1], []], 0.3, max_len=1))
     assert found == {frozenset([1]): 2 / 3, frozenset(["1"]): 1 / 3, frozenset([("a", 2)]): 1 / 3}
@@ -92,7 +101,14 @@ def test_nothing_frequent_gives_an_empty_table_and_advice():
 @pytest.mark.parametrize(
     ("baskets", "message"),
     [
-        (pd.DataFrame({"tea": [True], "jam": [False]}), "one-hot"),
+        (pd.DataFrame({"tea": [1, 2]}), "'tea' holds 2"),
+        (pd.DataFrame({"tea": [1, None]}), "'tea' holds nan"),
+        (pd.DataFrame({"tea": [True, None]}, dtype="boolean"), "'tea' holds <NA>"),
+        (pd.DataFrame({"tea": pd.arrays.SparseArray([1, np.nan])}), "'tea' holds nan"),
+        (pd.DataFrame({"order": [1, 1], "item": ["tea", "jam"]}), "'item' holds 'tea'"),
+        (pd.DataFrame([[1, 0]], columns=["tea", "tea"]), "same name"),
+        (pd.DataFrame({"tea": [0, 0]}), "no items"),
+        (pd.DataFrame(), "no items"),
         (np.eye(3, dtype=bool), "one-hot"),
         ([[0, 1], [1, 1]], "one-hot"),
         ({"order 1": ["tea"]}, "dict is not"),
