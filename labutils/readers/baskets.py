@@ -1,37 +1,47 @@
-"""Read market baskets: one a line, one row a purchase, or one column an item."""
+"""Read market baskets. Every layout is first brought to one form: each purchase's basket number and item."""
 
+import gc
 import re
 import warnings
-from collections import Counter
-from functools import cache
-from itertools import chain, islice
+from collections.abc import Sequence
+from itertools import pairwise
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from labutils.readers.cells import Cells, FilePath, check_row_counts, find_column, read_cells, tidy_name
-from labutils.readers.columns import MARKERS, SURE_MARKERS, Column
-from labutils.readers.tables import HEAD_ROWS, read_columns
+from labutils.readers.advice import setting
+from labutils.readers.bulk import Column, split_rows
+from labutils.readers.cells import Cells, read_cells
+from labutils.readers.columns import MARKERS, NUMBER, SURE_MARKERS, Array
+from labutils.readers.files import FilePath
+from labutils.readers.grid import Grid, read_grid
+from labutils.readers.headings import check_row_counts
+from labutils.readers.lines import ID_HEADING, NO, YES, check_note, check_separator, check_title, count_heading_rows
+from labutils.readers.names import as_list, find_column, tidy_name
 
-YES, NO = {"true", "t", "yes", "y", "x"}, {"false", "f", "no", "n", ""}
-ID_HEADING = re.compile(r"(?i)(order|invoice|transaction|basket|receipt|customer|member|t?(?=id))\W?_?(id|no|number)?")
-TITLE_WORD = re.compile(
-    r"(?i)\b(baskets|transactions|orders|purchases|receipts|sales|report|export(ed)?|total)\b|^(items?|products?)$"
-)
-PROSE_MARKS = [r"\d{4}|\s\d+$", ":", "^(#|```)"]  # a year or a serial number, a label, a comment
+Baskets = list[list[str]]
+Counts = dict[str, int]  # how many baskets hold each item
+NO_ITEM = SURE_MARKERS | {"NA", ""}
 
 
 def read_baskets(
     path: FilePath,
     *,
-    order: str | None = None,
+    order: str | Sequence[str] | None = None,
     item: str | None = None,
     quantity: str | None = None,
+    item_sep: str | None = None,
     one_hot: bool = False,
+    attributes: bool = False,
     sheet: str | None = None,
+    member: str | None = None,
     header: int | None = None,
+    skip: int | None = None,
     footer: int | None = None,
     sep: str | None = None,
+    quotes: bool | None = None,
     encoding: str | None = None,
 ) -> list[list[str]]:
     """Read baskets, each a list of distinct items, in the file's order. By default each line is a basket.
@@ -41,159 +51,196 @@ def read_baskets(
     path
         The file.
     order, item
-        For one row a purchase, the columns that name the basket and the item.
+        For one row a purchase, the column or columns that name the basket, and the column that names the item.
     quantity
         With those, a column in which zero or less means a return and not a purchase.
+    item_sep
+        What separates several items in one cell. With `item` and no `order`, each row is a basket.
     one_hot
-        Whether each column is an item and each row a basket; `order` may name a column of ids.
-    sheet, header, footer, sep, encoding
+        Whether each column is an item and each row a basket; `order` may name columns to leave out, such as ids.
+    attributes
+        Likewise, whether each cell is an item like "smoker=often". That is how an ARFF file is read by default.
+    sheet, member, header, skip, footer, sep, quotes, encoding
         As for `read_table`. header=False takes every line for a basket.
     """
-    if (item or quantity) if one_hot else ((order or item or quantity) and not (order and item)):
-        raise ValueError("Pass both order= and item= for one row a purchase, or one_hot=True for one column an item.")
-    check_row_counts(header, footer)
-    cells = read_cells(path, sep, encoding, sheet)
-    if one_hot:
-        baskets = _from_one_hot(read_columns(cells, header, footer)[0], order)
-    elif order and item:
-        baskets = _from_orders(read_columns(cells, header, footer)[0], order, item, quantity)
+    keys = as_list(order)
+    _check_layout(keys, item, quantity, item_sep, one_hot, attributes)
+    check_row_counts(header=header, skip=skip, footer=footer)
+    cells = read_cells(path, sep, encoding, sheet, member=member, quotes=quotes)
+    if item:
+        baskets, counts = _from_orders(read_grid(cells, header, skip, footer), keys, item, quantity, item_sep)
+    elif one_hot:
+        baskets, counts = _from_one_hot(read_grid(cells, header, skip, footer), keys)
+    elif attributes or cells.form == "ARFF":
+        baskets, counts = _from_attributes(read_grid(cells, header, skip, footer), keys)
     else:
-        start = _check_lines(cells) if header is None else header
-        name = cache(_item_name)  # one string for each item, however often it is bought
-        baskets = [list(filter(None, dict.fromkeys(map(name, row)))) for row in islice(cells, start, None)]
-        apart = [bool(basket) for basket in baskets[:4]] == [True, False, True, True]
-        baskets = list(filter(None, baskets))[: -footer if footer else None]
-        if sep is None and all(len(basket) == 1 for basket in baskets) and any(" " in b[0] for b in baskets):
-            raise ValueError(f"Each line reads as one item, like {baskets[0][0]!r}. Name the separator, as in sep=' '.")
-        if header is not False:
-            _check_ends(baskets, top=header is None and not start, bottom=footer is None, apart=apart)
-    if not any(baskets):
+        baskets, counts = _from_lines(cells, header, skip or 0, footer, item_sep)
+        if sep is None and item_sep is None:
+            check_separator(baskets)
+    if not counts:
         raise ValueError("The file has no purchases. Check that it is the right one and was saved whole.")
+    _warn_of_spellings(counts)
+    return baskets
+
+
+def _check_layout(
+    keys: list[str], item: str | None, quantity: str | None, item_sep: str | None, one_hot: bool, attributes: bool
+) -> None:
+    if one_hot or attributes:
+        valid = not (item or quantity or item_sep or (one_hot and attributes))
+    else:
+        valid = bool(keys or item_sep) if item else not (keys or quantity)
+    if not valid:
+        raise ValueError(
+            f"Give the options of one layout. One row a purchase: {setting(order='Invoice', item='Product')}. A whole "
+            f"basket in one cell: {setting(item='Products', item_sep=',')}. One column an item: "
+            f"{setting(one_hot=True)}. One column an attribute: {setting(attributes=True)}."
+        )
+
+
+def _warn_of_spellings(counts: Counts) -> None:
     spellings: dict[str, str] = {}
-    for product in sorted(set(chain.from_iterable(baskets))):
-        if (other := spellings.setdefault(product.casefold(), product)) != product:
-            warnings.warn(
-                f"{other!r} and {product!r} count as two items. If they are one, mend the file.", stacklevel=2
-            )
+    for item in sorted(counts):
+        if (other := spellings.setdefault(item.casefold(), item)) != item:
+            warnings.warn(f"{other!r} and {item!r} count as two items. If they are one, mend the file.", stacklevel=3)
             break
-    return baskets
 
 
-def _item_name(cell: str | None) -> str:
-    """Give the item in a cell, or "" for a gap."""
-    return "" if cell is None or cell in SURE_MARKERS or cell == "NA" else tidy_name(cell)
+def _gather(basket: Array, cells: Column, size: int = 0) -> tuple[Baskets, Counts]:
+    """List each basket's distinct items. With `size`, give that many baskets; without, leave out the empty ones."""
+    encoded = cells.dictionary_encode()
+    tidied = np.array([tidy_name(cell) for cell in encoded.dictionary.to_pylist()], object)
+    tidied[[name in NO_ITEM for name in tidied]] = None
+    numbers, names = pd.factorize(tidied)
+    item = numbers.astype(np.int32).take(encoded.indices.to_numpy())
+    if (numbers < 0).any():
+        basket, item = basket[item >= 0], item[item >= 0]
+    key = basket * np.int64(len(names)) + item
+    if (np.diff(np.sort(key)) == 0).any() or (basket[1:] < basket[:-1]).any():
+        first = np.flatnonzero(~pd.Series(key).duplicated())
+        first = first[np.argsort(basket[first], kind="stable")]
+        basket, item = basket[first], item[first]
+    sizes = np.bincount(basket, minlength=size)
+    ends = np.cumsum(sizes if size else sizes[sizes > 0]).tolist()
+    bought = names.take(item).tolist()  # one string for each item, however often it is bought
+    collecting = gc.isenabled()
+    gc.disable()  # it would search the new lists for cycles again and again, and triple the time
+    try:
+        baskets = [bought[start:end] for start, end in pairwise([0, *ends])]
+    finally:
+        if collecting:
+            gc.enable()
+    return baskets, dict(zip(names, np.bincount(item).tolist(), strict=True))
 
 
-def _check_lines(cells: Cells) -> int:
-    """Refuse a table that is laid out otherwise, and give the number of rows to skip as headings."""
-    rows = {number: row for number, row in enumerate(islice(cells, HEAD_ROWS), 1) if any(row)}
-    wide = [number for number, row in rows.items() if sum(map(bool, row)) > 1]
-    if len(wide) < 2:
-        return 0
-    top, *body = (row for number, row in rows.items() if number >= wide[0])
-    flags = {cell.lower().removesuffix(".0") for row in body[1:] or body for cell in row[1:]}
-    if (
-        flags <= YES | NO | MARKERS | {"0", "1"}
-        and flags - MARKERS - {""}
-        and all(len(row) == len(top) for row in body)
-    ):
-        raise ValueError(
-            f"The file looks like a table with one column an item: {top[:8]}. "
-            "Pass one_hot=True, or header=False if each line is a basket."
-        )
-    # Headings that only count the places: "Item 1, Item 2" or, from pandas, "0, 1".
-    places = all(re.fullmatch(r"(?i)((item|product|column|v)[ _]?\d+)?", cell) for cell in top)
-    if (places or top == [str(i) for i in range(len(top))]) and not any(set(top) & set(row) - {""} for row in body):
-        return wide[0]
-    # A table has a column of ids, dates or quantities beside its words, or a heading that says so.
-    columns = list(zip(*body[len(body) // 3 :], strict=False))
-    numbered = any(all(re.search(r"\d", cell) for cell in column) for column in columns)
-    worded = any(cell and not re.search(r"\d", cell) for row in [top, *body] for cell in row)
-    headed = any(ID_HEADING.fullmatch(cell) for row in [top, *body[:3]] for cell in row)
-    if (numbered and worded and len(body) > 1) or (headed and len({len(row) for row in body[-3:]}) == 1):
-        raise ValueError(
-            f"The file looks like a table, not one basket a line: it starts {top[:8]}. For one row a purchase, name "
-            "the columns with order= and item=; for one column an item, pass one_hot=True; else pass header=False."
-        )
-    return 0
+def _split(basket: Array, cells: Column, item_sep: str | None) -> tuple[Array, Column]:
+    """Split cells like `tea, jam` or, as Python prints a list, `['tea', 'jam']`."""
+    if not item_sep:
+        return basket, cells
+    cells = pc.utf8_trim_whitespace(cells)
+    listed = pc.match_substring_regex(cells, r"^\[.*\]$|^\{.*\}$")
+    parts = pc.split_pattern(pc.if_else(listed, pc.utf8_slice_codeunits(cells, 1, -1), cells), item_sep)
+    cell = pc.list_parent_indices(parts)
+    items = pc.if_else(listed.take(cell), pc.utf8_trim(parts.flatten(), " '\""), parts.flatten())
+    return basket[cell.to_numpy()], items
 
 
-def _check_ends(baskets: list[list[str]], top: bool, bottom: bool, apart: bool) -> None:
-    """Refuse a first or last line that may be a title or a note. `apart` says that an empty line follows the first."""
-    if len(baskets) < 2:
-        return
-    counts = Counter(chain.from_iterable(baskets))
-
-    def is_new(line: list[str]) -> bool:
-        return all(counts[item] == 1 for item in line)
-
-    def is_prose(line: list[str]) -> bool:
-        text, items = " ".join(line), counts.keys() - {*line, *baskets[0], *baskets[-1]} or counts.keys() - set(line)
-        wordy = len(line) == 1 and text.count(" ") > 1 + max(item.count(" ") for item in items)
-        marked = any(re.search(mark, text) and not any(map(re.compile(mark).search, items)) for mark in PROSE_MARKS)
-        return wordy or marked or bool(TITLE_WORD.search(text))
-
-    first, last = baskets[0], baskets[-1]
-    # The share of purchases that are an item's only one estimates the chance that a real basket holds such an item.
-    unlikely = sum(count == 1 for count in counts.values()) < counts.total() / 50
-    if top and is_new(first) and (len(first) == 1 and (apart or unlikely) or is_prose(first)):
-        raise ValueError(
-            f"The first line, {first[:8]}, looks like a title: no other basket holds it. "
-            "Pass header= the number of the last row to skip, or header=False if it is a basket."
-        )
-    if bottom and is_new(last) and is_prose(last):
-        raise ValueError(
-            f"The last line, {last[:8]}, looks like a total or a note: no other basket holds it. "
-            "Pass footer=1 (or more) to leave such lines out, or footer=0 if it is a basket."
-        )
+def _from_lines(
+    cells: Cells, header: int | None, skip: int, footer: int | None, item_sep: str | None
+) -> tuple[Baskets, Counts]:
+    start = skip + (count_heading_rows(cells) if header is None else header)
+    rows = split_rows(cells)[start:]
+    line, items = pc.list_parent_indices(rows).to_numpy(), rows.flatten()
+    if footer:
+        filled = np.unique(line[pc.not_equal(pc.utf8_trim_whitespace(items), "").to_numpy(zero_copy_only=False)])
+        kept = np.isin(line, filled[:-footer])
+        line, items = line[kept], items.filter(kept)
+    baskets, counts = _gather(*_split(line, items, item_sep))
+    if header is not False and len(baskets) > 1:
+        if header is None and not start:
+            check_title(baskets[0], counts, baskets[-1])
+        if footer is None:
+            check_note(baskets[-1], counts, baskets[0])
+    return baskets, counts
 
 
-def _from_orders(columns: dict[str, Column], order: str, item: str, quantity: str | None) -> list[list[str]]:
-    names = list(columns)
-    orders, items = (columns[find_column(names, name)] for name in (order, item))
+def _from_orders(
+    grid: Grid, keys: list[str], item: str, quantity: str | None, item_sep: str | None
+) -> tuple[Baskets, Counts]:
+    items = grid.column(find_column(grid.names, item))
+    rows = pc.indices_nonzero(pc.invert(pc.is_in(items, pa.array(NO_ITEM)))).to_numpy().astype(np.int64)
     if quantity:
-        bought = _bought(columns[find_column(names, quantity)].filter(items.is_valid()), quantity, gaps=False)
-        orders, items = (column.filter(items.is_valid()).filter(bought) for column in (orders, items))
-    baskets: dict[str, dict[str, None]] = {}
-    name = cache(_item_name)
-    for key, product in zip(orders.to_pylist(), map(name, items.to_pylist()), strict=True):
-        if product:
-            if key is None or key in MARKERS:
-                raise ValueError(f"A purchase of {product!r} has no {order!r}. Fill it in, or delete the row.")
-            baskets.setdefault(key, {})[product] = None
-    return [list(basket) for basket in baskets.values()]
+        amounts = grid.column(find_column(grid.names, quantity)).take(rows)
+        bought, odd = _bought(amounts, gaps=False)
+        if odd is not None:
+            raise ValueError(
+                f"Column {quantity!r} holds {amounts[odd].as_py()!r}, not a quantity or yes/no. "
+                'Mend it, or leave out the option "quantity".'
+            )
+        rows = rows[bought]
+    basket = np.zeros(len(rows), np.int64) if keys else rows
+    for key in keys:
+        column = grid.column(find_column(grid.names, key)).take(rows)
+        gap = pc.index(pc.is_in(column, pa.array(MARKERS | {""})), True).as_py()
+        if gap >= 0:
+            product = items[rows[gap]].as_py()
+            raise ValueError(f"A purchase of {product!r} has no {key!r}. Fill it in, or delete the row.")
+        basket = pd.factorize(basket * len(rows) + column.dictionary_encode().indices.to_numpy())[0]
+    return _gather(*_split(basket, items.take(rows), item_sep))
 
 
-def _from_one_hot(columns: dict[str, Column], order: str | None) -> list[list[str]]:
-    names = list(columns)
-    first = columns[names[0]]
-    baskets: list[list[str]] = [[] for _ in range(len(first))]
-    distinct = len(pc.unique(first))
-    if order:
-        names.remove(find_column(names, order))
-    elif (
-        names[0] == "column_1"
-        and "column_2" not in names
-        or (distinct == len(first) and ID_HEADING.fullmatch(names[0]))
-    ):
-        del names[0]
-    elif distinct == len(first) > 2:
+def _item_columns(grid: Grid, keys: list[str]) -> Array:
+    """Tell which columns hold items: not those in `keys` or, without any, a first column of ids."""
+    ids = {find_column(grid.names, key) for key in keys}
+    first = grid.names[0]
+    distinct = len(pc.unique(grid.column(first))) == grid.height
+    if not ids:
+        if (first == "column_1" and "column_2" not in grid.names) or (distinct and ID_HEADING.fullmatch(first)):
+            ids = {first}
+        elif distinct and grid.height > 2:
+            raise ValueError(
+                f"Column {first!r} differs in every row, like an id. To leave it out, add the option "
+                f"{setting(order=first)}."
+            )
+    return np.array([name not in ids for name in grid.names])
+
+
+def _from_one_hot(grid: Grid, keys: list[str]) -> tuple[Baskets, Counts]:
+    wanted = _item_columns(grid, keys)
+    names = pa.array(grid.names).filter(wanted)
+    cells = grid.cells.filter(np.repeat(wanted, grid.height))
+    bought, odd = _bought(cells, gaps=True)
+    if odd is not None:
+        name = names[odd // grid.height].as_py()
         raise ValueError(
-            f"Column {names[0]!r} differs in every row, like an id. If it is one, pass order={names[0]!r}."
+            f"Column {name!r} holds {cells[odd].as_py()!r}, not a quantity or yes/no. Mend it, or leave the column "
+            f"out with the option {setting(order=[*keys, name])}."
         )
-    for name in names:
-        for row in pc.indices_nonzero(_bought(columns[name], name, gaps=True)).to_pylist():
-            baskets[row].append(name)
-    return baskets
+    basket, column = np.nonzero(bought.reshape(-1, grid.height).T)
+    return _gather(basket, names.take(column), grid.height)
 
 
-def _bought(cells: Column, name: str, gaps: bool) -> Column:
-    """Tell which cells say yes or hold a number above zero, which is so with either decimal mark."""
+def _from_attributes(grid: Grid, keys: list[str]) -> tuple[Baskets, Counts]:
+    baskets, items = [np.empty(0, np.int64)], [pa.array([], pa.string())]
+    for place in np.flatnonzero(_item_columns(grid, keys)).tolist():
+        name, cells = grid.names[place], grid.block(place, 1)
+        known = pc.invert(pc.is_in(cells, pa.array(NO_ITEM)))
+        values = cells.filter(known).dictionary_encode()
+        labels = [f"{name}={value}" for value in values.dictionary.to_pylist()]
+        if len(labels) == 1 and values.dictionary[0].as_py().lower() in YES:
+            labels = [name]
+        baskets.append(np.flatnonzero(known.to_numpy(zero_copy_only=False)))
+        items.append(pa.array(labels, pa.string()).take(values.indices))
+    return _gather(np.concatenate(baskets), pa.concat_arrays(items), grid.height)
+
+
+def _bought(cells: Column, gaps: bool) -> tuple[Array, int | None]:
+    """Tell which cells say yes or hold a number above zero, and the place of the first that is no such answer."""
     yes = []
     for cell in pc.unique(cells).to_pylist():
-        word = "" if cell is None or cell in MARKERS else cell.lower()
-        if not (re.fullmatch(r"[-+−]?[.,]?\d[\d.,\s]*(e[-+]?\d+)?", word) or word in YES | NO) or not (word or gaps):
-            way = f"or pass order={name!r} if the column holds ids" if gaps else "or leave out quantity="
-            raise ValueError(f"Column {name!r} holds {cell or ''!r}, not a quantity or yes/no. Mend it, {way}.")
-        yes += [cell] if word in YES or re.match(r"[^-−e]*[1-9]", word) else []
-    return pc.is_in(cells, pa.array(yes, pa.string()))
+        word = "" if cell in MARKERS else cell.lower()
+        if not (NUMBER.match(word) or word in YES | NO) or not (word or gaps):
+            return np.empty(0, bool), pc.index(cells, cell).as_py()
+        if word in YES or re.match(r"[^-−e]*[1-9]", word):  # which is so with either decimal mark
+            yes.append(cell)
+    return np.asarray(pc.is_in(cells, pa.array(yes, pa.string()))), None

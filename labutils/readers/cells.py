@@ -1,146 +1,106 @@
-"""Turn a CSV file or a workbook into rows of text cells."""
+"""Turn a file of any format into rows of text cells."""
 
 import csv
 import io
-import os
 import re
-import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from unicodedata import normalize
 
-import pyarrow as pa
-import python_calamine
+import pandas as pd
+import pyarrow.compute as pc
 
-from labutils.readers.encoding import to_utf8
+from labutils.readers import formats
+from labutils.readers.advice import setting
+from labutils.readers.files import MAX_BYTES, ZIP, FilePath, decode, read_bytes
+from labutils.readers.names import find_column as find_column
+from labutils.readers.separator import find_separator
 
-MAX_BYTES = 1_000_000_000
-MAX_CELLS = 50_000_000
-SAMPLE_BYTES = 65_536
-FilePath = str | os.PathLike[str]
+XLS, PARQUET = b"\xd0\xcf\x11\xe0", b"PAR1"
+ARFF = re.compile(r"(?:\s|%.*\n)*+@relation\s", re.IGNORECASE)
+JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+EXCEL_HINT = re.compile(r'"?sep=([ -~\t])"?[,;\t]*(?=\n)', re.IGNORECASE)
+STAND_IN = "\x1f"  # for a separator of several bytes, which no CSV library takes
 
 
 @dataclass
 class Cells:
-    """A file's content: UTF-8 `data` and its separator, or else the rows of a worksheet. Each loop starts afresh."""
+    """A file's content. Each loop over it starts afresh, and gives the rows as lists of text."""
 
-    data: memoryview = memoryview(b"")
+    form: str  # "text", "workbook", "JSON", "Parquet" or "ARFF"
+    data: bytes = b""  # text, in UTF-8
     sep: str = ""
-    sheet: list[list[str]] | None = None
+    quotes: bool = True
+    rows: list[list[str]] | None = None  # a workbook or JSON
+    table: pd.DataFrame | None = None  # Parquet or ARFF, which declare their columns' types
 
     def __iter__(self) -> Iterator[list[str]]:
-        if self.sheet is not None:
-            yield from self.sheet
-            return
-        padding = re.compile(f'(?<=[^"]") +(?={re.escape(self.sep)}|$)')  # which a strict reader does not allow
-        lines = io.TextIOWrapper(pa.BufferReader(self.data), "utf-8")
-        tight = (padding.sub("", line) if '" ' in line and self.sep != " " else line for line in lines)
+        if self.table is not None:
+            yield list(self.table)
+            yield from (list(map(formats.as_text, row)) for row in self.table.itertuples(index=False, name=None))
+        else:
+            yield from self._split() if self.rows is None else self.rows
+
+    def _split(self) -> Iterator[list[str]]:
+        lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(self.data), "utf-8")
+        if self.sep == " ":
+            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        elif self.quotes:
+            padding = re.compile(f'(?<=[^"]") +(?={re.escape(self.sep)}|$)')  # which a strict reader does not allow
+            lines = (padding.sub("", line) if '" ' in line else line for line in lines)
+        csv.field_size_limit(MAX_BYTES)
+        quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
         done = 0
         try:
-            for row in csv.reader(tight, delimiter=self.sep, skipinitialspace=True, strict=True):
+            for row in csv.reader(lines, delimiter=self.sep, skipinitialspace=True, strict=True, quoting=quoting):  # type: ignore[arg-type]
                 yield list(map(str.strip, row))
                 done += 1
-        except csv.Error as error:
-            raise ValueError(f"Row {done + 1} has a stray or unclosed quote ({error}). Mend it in the file.") from None
+        except csv.Error:
+            raise ValueError(
+                f"Row {done + 1} has a stray or unclosed quote. Mend it in the file, or if quotes there are just "
+                f"characters, add the option {setting(quotes=False)}."
+            ) from None
 
 
-def read_cells(path: FilePath, sep: str | None, encoding: str | None, sheet: str | None) -> Cells:
-    """Open a text file or a workbook, told apart by content, since extensions are often wrong."""
-    if "://" in str(path):
-        raise ValueError(f"{path} is a web address. Download the file and pass its path.")
-    file = Path(os.path.expanduser(path)).absolute()
-    if not os.path.isfile(file):
-        raise ValueError(f"There is no file at {file}. Check the name, or give the full path.")
-    _check_size(file.stat().st_size, MAX_BYTES, "bytes")
-    with pa.OSFile(str(file)) as stream:  # Arrow's allocator fills a large buffer four times as fast as Python's
-        data = memoryview(stream.read_buffer()).cast("B")
-    if bytes(data[:4]) == b"PAR1" == bytes(data[-4:]):
-        raise ValueError(f"{file.name} is a Parquet file, which leaves nothing to guess. Use pandas.read_parquet.")
-    if bytes(data[:4]) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):  # xlsx and ods; xls
-        return Cells(sheet=_read_sheet(bytes(data), sheet))
-    data = to_utf8(data, encoding)
-    if hint := re.match(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', data, re.IGNORECASE):
-        data, sep = data[hint.end() :], sep or hint[1].decode()
-    if sep and len(sep.encode()) != 1:
-        raise ValueError(f"sep={sep!r} must be one ASCII character, such as ';'.")
-    return Cells(data, sep or _sniff(bytes(data[:SAMPLE_BYTES])))
+def read_cells(
+    path: FilePath,
+    sep: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    *,
+    member: str | None = None,
+    quotes: bool | None = None,
+) -> Cells:
+    """Open a file, whose format is told by its content, since extensions are often wrong."""
+    data = read_bytes(path, member)
+    if data.startswith((ZIP, XLS)):
+        return Cells("workbook", rows=formats.read_sheet(data, sheet))
+    if data.startswith(PARQUET) and b"\0" in data:
+        return Cells("Parquet", table=formats.read_parquet(data))
+    text = decode(data, encoding)
+    del data  # a large file is better not held three times
+    if ARFF.match(text):
+        return Cells("ARFF", table=formats.read_arff(text))
+    if JSON.match(text) and not sep:
+        return Cells("JSON", rows=formats.read_json(text))
+    return _separated(text, sep, quotes)
 
 
-def check_row_counts(header: int | None, footer: int | None) -> None:
-    """Refuse what is no number of rows, and header=0, which in pandas means the first row."""
-    if any(not isinstance(n, int | None) or (n or 0) < 0 for n in (header, footer)) or str(header) == "0":
-        raise ValueError(f"Got {header=}, {footer=}: header is a row counted from 1, or False; footer is 0 or more.")
+def _separated(text: str, sep: str | None, quotes: bool | None) -> Cells:
+    if hint := EXCEL_HINT.match(text):
+        text, sep = text[hint.end() :], sep or hint[1]
+    sep = sep or find_separator(text)
+    if not isinstance(sep, str) or set(sep) & set('"\r\n'):
+        raise ValueError(f"{sep!r} cannot be a separator. Give the characters between cells, as in {setting(sep=';')}.")
+    if len(sep.encode()) > 1:
+        text, sep = text.replace(sep, STAND_IN), STAND_IN
+    data = text.encode()
+    if quotes is None:  # programs that write tabs or `::` often quote nothing
+        quotes = sep not in ("\t", STAND_IN) or is_well_quoted(data, sep, padding=" *")
+    return Cells("text", data, sep, quotes)
 
 
-def _check_size(size: int, limit: int, unit: str) -> None:
-    if size > limit:
-        raise ValueError(f"The file holds {size:,} {unit} and the limit is {limit:,}. Save a part of it and read that.")
-
-
-def _sniff(sample: bytes) -> str:
-    """Take the separator that is on most lines, and let DuckDB's sniffer settle a tie."""
-    lines = [line for line in re.sub('"[^"]*"', "_", sample.decode(errors="ignore")).splitlines() if line.strip()]
-    # Beside another candidate, a comma between digits is a decimal mark. The sniffer does not know that.
-    lines = [re.sub(r"(?<=\d),(?=\d)", "_", line) if re.search("[;\t|]", line) else line for line in lines]
-    counts = {sep: sum(sep in line for line in lines) for sep in ",;\t|"}
-    seen = [sep for sep, count in counts.items() if count == max(counts.values())]
-    if len(seen) == 1 or not counts[seen[0]]:
-        return seen[0]
-    import duckdb  # costs 0.1 s, which most files need not pay
-
-    with TemporaryDirectory() as folder, duckdb.connect() as database:
-        file = Path(folder, "sample.csv")
-        file.write_text("\n".join(lines) + "\n", "utf-8")
-        # Ask first for rows of equal length; padding alone would favour a cell like "action|comedy|drama".
-        for option in ("ignore_errors", "null_padding"):
-            query = f"SELECT Delimiter, len(Columns) FROM sniff_csv(?, all_varchar=true, {option}=true)"
-            with suppress(duckdb.Error):
-                [(sep, width)] = database.execute(query, [str(file)]).fetchall()
-                if width > 1 and sep in seen:
-                    return str(sep)
-    raise ValueError(f"The separator could be any of {seen}. Name it, as in sep={seen[0]!r}.")
-
-
-def _read_sheet(data: bytes, sheet: str | None) -> list[list[str]]:
-    try:
-        if data.startswith(b"PK"):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            _check_size(unpacked, MAX_BYTES, "bytes when unpacked")
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = book.sheet_names if sheet is None else [find_column(book.sheet_names, sheet, "sheet")]
-        pages = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
-        filled = [page for page in pages if page.height]
-    except (zipfile.BadZipFile, python_calamine.CalamineError) as error:
-        raise ValueError(
-            f"The file is no readable workbook ({error}). Unzip it, or save its table alone as xlsx."
-        ) from None
-    if len(filled) > 1:
-        names = [page.name for page in filled]
-        raise ValueError(f"The workbook has data on the sheets {names}. Choose one, as in sheet={names[0]!r}.")
-    for page in filled:
-        _check_size((page.total_height + 1) * (page.total_width + 1), MAX_CELLS, "cells")
-    return [[_as_text(cell) for cell in row] for page in filled for row in page.to_python(skip_empty_area=False)]
-
-
-def _as_text(cell: object) -> str:
-    if not isinstance(cell, float):
-        return str(cell).strip()
-    text = repr(cell).removesuffix(".0")
-    return text + "0" if text[-4:-3] == "." and "e" not in text else text  # 1.1250 cannot be taken for 1125
-
-
-def tidy_name(name: str) -> str:
-    """Spell spaces and accents one way, so that names which look alike are equal."""
-    return " ".join(normalize("NFC", name).split())
-
-
-def find_column(columns: Iterable[str], name: str, what: str = "column") -> str:
-    """Return the one of `columns` that `name` means, whatever its letter case and spaces."""
-    names = list(columns)
-    wanted, *keys = (tidy_name(str(text)).replace(" ", "").casefold() for text in [name, *names])
-    if name not in names and keys.count(wanted) != 1:
-        raise ValueError(f"There is no {what} {name!r}, or more than one. Choose from {names}.")
-    return name if name in names else names[keys.index(wanted)]
+def is_well_quoted(data: bytes, sep: str, padding: str = "") -> bool:
+    """Tell whether every cell that starts with a quote ends with one."""
+    ends = rf"\x{ord(sep):02x}\n"
+    cell = rf'(?:{padding}"(?:[^"]|"")*"{padding}| *(?:[^ "{ends}][^{ends}]*)?)'
+    return b'"' not in data or bool(pc.match_substring_regex(data, rf"^{cell}(?:[{ends}]{cell})*$").as_py())

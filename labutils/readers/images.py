@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageCms, ImageFile, ImageOps, UnidentifiedImageError
 
 MAX_PIXELS = 150_000_000
 
@@ -42,11 +42,7 @@ def read_image(path: str | Path) -> Image.Image:
         with quiet, Image.open(path) as file:
             if file.width * file.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            if file.format == "PNG" and "transparency" in file.info and file.tile:
-                # Pillow brings these depths to 8 bits, but not the colour that is marked as transparent.
-                if scale := {"L;2": 85, "L;4": 17, "RGB;16B": 1 / 256}.get(str(file.tile[0][3])):
-                    key = np.multiply(file.info["transparency"], scale).astype(int).tolist()
-                    file.info["transparency"] = tuple(key) if file.mode == "RGB" else key
+            _scale_transparent_colour(file)
             image = ImageOps.exif_transpose(file)
     except Image.DecompressionBombError:
         raise ValueError(f"{path} is over the limit of {MAX_PIXELS:,} pixels. Save a smaller copy.") from None
@@ -58,6 +54,18 @@ def read_image(path: str | Path) -> Image.Image:
         raise ValueError(f"Cannot open {path}: {error.strerror}. Give the path of a file that you may read.") from None
     except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:  # each decoder has its own
         raise ValueError(f"{path} is cut off or damaged ({error}). Copy or export it again.") from error
+    return as_rgb(_in_srgb(image))
+
+
+def _scale_transparent_colour(file: ImageFile.ImageFile) -> None:
+    """Pillow brings some PNG depths to 8 bits, but not the colour that is marked as transparent."""
+    if file.format == "PNG" and "transparency" in file.info and file.tile:
+        if scale := {"L;2": 85, "L;4": 17, "RGB;16B": 1 / 256}.get(str(file.tile[0][3])):
+            key = np.multiply(file.info["transparency"], scale).astype(int).tolist()
+            file.info["transparency"] = tuple(key) if file.mode == "RGB" else key
+
+
+def _in_srgb(image: Image.Image) -> Image.Image:
     if profile := image.info.pop("icc_profile", None):
         # A profile describes the channels as stored, so inks and greys must reach it unconverted.
         image = image if image.mode in ("CMYK", "L") and not image.has_transparency_data else as_rgb(image)
@@ -66,4 +74,4 @@ def read_image(path: str | Path) -> Image.Image:
             srgb = ImageCms.createProfile("sRGB")
             image = ImageCms.profileToProfile(image, BytesIO(profile), srgb, outputMode=mode) or image
             image.info.clear()
-    return as_rgb(image)
+    return image

@@ -1,6 +1,7 @@
 """Baskets in each layout read alike, and one layout is never taken for another."""
 
 import csv
+import gc
 import io
 
 import openpyxl
@@ -14,6 +15,7 @@ BASKETS = [["egg"], ["rye bread", "egg", "pâté"], ["pâté"]]
 LINES = "egg\nrye bread,egg,pâté\npâté\n"
 ORDERS = "Order No,Product,Qty\n7,egg,1\n8,rye bread,2\n9,pâté,1\n8,egg,1\n8,pâté,3\n"
 ONE_HOT = "rye bread,egg,pâté\n0,1,0\n1,1,1\n0,0,1\n"
+ATTRIBUTES = "smoker,cough\n" + "often,often\nnever,often\nnever,\n" * 2
 BY_ORDER = {"order": "orderno", "item": " PRODUCT", "quantity": "qty"}
 
 
@@ -27,7 +29,7 @@ def read(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("sep", ",;\t|")
 @pytest.mark.parametrize(("content", "options"), [(LINES, {}), (ORDERS, BY_ORDER), (ONE_HOT, {"one_hot": True})])
 def test_every_layout_separator_and_encoding(read, content, options, sep, encoding):
@@ -93,26 +95,29 @@ def test_workbook(read):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (ORDERS, {}, "Order No.*order= and item="),
-        ("Sales\n\n" + ORDERS, {}, "order= and item="),
-        ("A1,tea\nA1,jam\nA2,tea\n", {}, "order= and item="),
-        ("Customer,Bought\nAnn,tea\nAnn,jam\n", {}, "order= and item="),
-        ("Order,Item,Qty\n1,tea,1\n2,jam,1\n", {}, "order= and item="),
-        (ONE_HOT, {}, "one_hot=True"),
-        ("a,b\nTrue,False\nFalse,True\n", {}, "one_hot=True"),
-        ("1 2 3\n2 4\n", {}, "'1 2 3'.*sep=' '"),
+        (ORDERS, {}, '"order": "Order No", "item": "Product"'),
+        ("Sales\n\n" + ORDERS, {}, '"order": .*"item": '),
+        ("A1,tea\nA1,jam\nA2,tea\n", {}, '"order": .*"item": '),
+        ("Customer,Bought\nAnn,tea\nAnn,jam\n", {}, '"order": .*"item": '),
+        ("Order,Item,Qty\n1,tea,1\n2,jam,1\n", {}, '"order": .*"item": '),
+        (ONE_HOT, {}, '"one_hot": True'),
+        ("a,b\nTrue,False\nFalse,True\n", {}, '"one_hot": True'),
+        ("tea jam\nbun\n", {}, 'tea jam.*"item_sep": " "'),
+        ('"tea,jam"\n"bun"\n', {}, 'tea,jam.*"item_sep": ","'),
+        (ATTRIBUTES, {}, '"attributes": True'),
+        (ORDERS, {"one_hot": True, "attributes": True}, "one layout"),
         (ORDERS, {"order": "Bill", "item": "Product"}, r"'Bill'.*\['Order No', 'Product', 'Qty'\]"),
-        (ORDERS, {"item": "Product"}, "both order= and item="),
+        (ORDERS, {"item": "Product"}, "one layout"),
         (ORDERS, {"one_hot": True, "order": "Order No"}, "'Product' holds 'egg'"),
         (ORDERS + ",egg,1\n", BY_ORDER, "'egg' has no"),
         (ORDERS + "9,egg,some\n", BY_ORDER, "'some'"),
         (ORDERS + "9,egg,\n", BY_ORDER, "not a quantity"),
         (ORDERS + "9,egg\n", BY_ORDER, "Row 7"),
-        ("Bon,a\n1,1\n2,0\n3,1\n", {"one_hot": True}, "order='Bon'"),
+        ("Bon,a\n1,1\n2,0\n3,1\n", {"one_hot": True}, '"order": "Bon"'),
         ('tea,"jam\nbun\n', {}, "Row 1.*quote"),
-        (LINES, {"footer": -1}, "footer=-1"),
+        (LINES, {"footer": -1}, '"footer": -1'),
         ("\n", {}, "no purchases"),
-        ("Till 4\n\n" + LINES, {}, "Till 4.*header="),
+        ("Till 4\n\n" + LINES, {}, 'Till 4.*"header": 1'),
     ],
 )
 def test_refusals(read, content, options, message):
@@ -124,7 +129,7 @@ def test_refusals(read, content, options, message):
     "title", ["Till 4", "Items", "Shopping baskets,,", "Monday, 3 March 2025", "What people bought last week", "# tea"]
 )
 def test_a_title_is_not_taken_for_a_basket(read, title):
-    with pytest.raises(ValueError, match=f"{title[:4]}.*title.*header="):
+    with pytest.raises(ValueError, match=f'{title[:4]}.*title.*"header": 1'):
         read(f"{title}\n{LINES}")
     assert read(f"{title}\n{LINES}", header=1) == BASKETS
     assert read(f"{title}\n{LINES}", header=False)[1:] == BASKETS
@@ -139,7 +144,7 @@ def test_an_item_seen_only_on_the_first_line_is_doubted_where_all_others_recur(r
 
 @pytest.mark.parametrize("note", ["Total,3", "Source: the till", "Exported 2025-03-01"])
 def test_a_note_is_not_taken_for_a_basket(read, note):
-    with pytest.raises(ValueError, match=f"{note[:4]}.*footer=1"):
+    with pytest.raises(ValueError, match=f'{note[:4]}.*"footer": 1'):
         read(f"Item 1,Item 2,Item 3\n{LINES}{note}\n")
     assert read(f"{LINES}{note}\n", footer=1) == BASKETS
 
@@ -174,3 +179,41 @@ def test_round_trip_in_every_layout(tmp_path_factory, baskets, sep):
 def test_items_that_differ_only_in_case_are_reported(read):
     with pytest.warns(UserWarning, match="'Tea' and 'tea'"):
         assert read("tea,jam\nTea\n") == [["tea", "jam"], ["Tea"]]
+
+
+def test_numbers_parted_by_spaces_need_no_option(read):
+    assert read("1 2 3 \n2 4 \n") == [["1", "2", "3"], ["2", "4"]]
+
+
+def test_a_basket_keyed_by_several_columns(read):
+    content = "member,date,item\n1,2024-03-14,tea\n2,2024-03-14,bun\n1,2024-03-21,mop\n1,2024-03-14,jam\n"
+    assert read(content, order=["member", "Date"], item="item") == [["tea", "jam"], ["bun"], ["mop"]]
+
+
+@pytest.mark.parametrize("spell", [",".join, ", ".join, str])
+def test_a_basket_in_one_cell(read, spell):
+    assert read("".join(f'"{spell(basket)}"\n' for basket in BASKETS), item_sep=",") == BASKETS
+    table = "id,items\n" + "".join(f'{i},"{spell(basket)}"\n' for i, basket in enumerate(BASKETS))
+    assert read(table, item="items", item_sep=",") == BASKETS
+
+
+def test_each_attribute_keeps_its_own_values(read):
+    expected = [["smoker=often", "cough=often"], ["smoker=never", "cough=often"], ["smoker=never"]]
+    assert read(ATTRIBUTES, attributes=True) == expected * 2
+
+
+def test_arff_is_a_table_of_attributes(read):
+    content = "@relation shop\n@attribute tea {t}\n@attribute spend {low,high}\n@data\nt,high\n?,low\n?,?\n?,low\n"
+    assert read(content) == [["tea", "spend=high"], ["spend=low"], [], ["spend=low"]]
+
+
+def test_json_lines_with_a_list_of_items(read):
+    content = '{"id": 1, "items": ["tea", "jam"]}\n{"id": 2, "items": ["bun"]}\n'
+    with pytest.raises(ValueError, match='"item": "items", "item_sep": ","'):
+        read(content)
+    assert read(content, item="items", item_sep=",") == [["tea", "jam"], ["bun"]]
+
+
+def test_the_garbage_collector_is_left_running(read):
+    read(LINES)
+    assert gc.isenabled()

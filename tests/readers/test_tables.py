@@ -1,8 +1,12 @@
 """Tables as people save them give the clean table, or a message that says what to pass."""
 
+import ast
 import csv
 import datetime as dt
+import gzip
 import io
+import random
+import re
 import subprocess
 import sys
 import warnings
@@ -16,7 +20,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labutils import read_table
-from labutils.readers import cells
+from labutils.readers import files, inference
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -30,7 +34,7 @@ EXPECTED = {
     "stock": [3000, 4, 5],
     "code": ["007", "012", "100"],
 }
-MANY = 20_000  # rows enough for the reader of large files
+MANY = 20_000  # rows enough to pass every sample that the reader takes
 
 
 def values(table):
@@ -57,6 +61,13 @@ def workbook(**sheets):
     return saved.getvalue()
 
 
+def zipped(members):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return saved.getvalue()
+
+
 def european(text):
     return text.replace(",", ";").replace(".", ",")
 
@@ -65,12 +76,13 @@ SAVED_AS = {
     "clean": lambda text: text,
     "semicolons": lambda text: text.replace(",", ";"),
     "tabs": lambda text: text.replace(",", "\t"),
+    "colons": lambda text: text.replace(",", "::"),
+    "gzip": lambda text: gzip.compress(text.encode()),
+    "zip": lambda text: zipped({"data/": "", "data/stock.csv": text, "__MACOSX/data/._stock.csv": "x"}),
     "pipes": lambda text: text.replace(",", "|"),
     "bom": lambda text: text.encode("utf-8-sig"),
     "loose accents": lambda text: text.replace("é", "e\u0301"),
     "utf-16": lambda text: text.replace(",", "\t").encode("utf-16"),
-    "utf-16 without a bom": lambda text: text.encode("utf-16-le"),
-    "windows-1252": lambda text: text.encode("cp1252"),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "sep line": lambda text: "sep=;\r\n" + european(text),
@@ -134,6 +146,14 @@ def test_column_types(tmp_path):
         ("a,b\n1.250,x\n", {"a": [1.25], "b": ["x"]}),
         ("a;b\n1.250;0.5\n", {"a": [1.25], "b": [0.5]}),
         ("a;b\n1.250;0,5\n", {"a": [1250], "b": [0.5]}),
+        ("iso,n\nNA,3\nDE,NA\nFR,5\n", {"iso": ["NA", "DE", "FR"], "n": [3, None, 5]}),
+        ('a,b\n"1,20,000",x\n500,y\n', {"a": [120000, 500], "b": ["x", "y"]}),
+        ("   19.5    8\n    1.5   24\n", {"column_1": [19.5, 1.5], "column_2": [8, 24]}),
+        ('a b c\n18.0   8\t"ford torino"\n9.5  4\t"vw"\n', {"a": [18, 9.5], "b": [8, 4], "c": ["ford torino", "vw"]}),
+        ("a\tb\n1 234\tx y\n2 345\tz\n", {"a": [1234, 2345], "b": ["x y", "z"]}),
+        ('a\tb\nx\t"Go" she said\ny\t"No\n', {"a": ["x", "y"], "b": ['"Go" she said', '"No']}),
+        ('a\tb\nx\t"one\ttwo"\n', {"a": ["x"], "b": ["one\ttwo"]}),
+        ('id,Q1\nId,Age?\n"{""ImportId"":""_id""}","{""ImportId"":""QID1""}"\nR_1,53\n', {"id": ["R_1"], "Q1": [53]}),
         ("a,b\n1,x\n2,\n", {"a": [1, 2], "b": ["x", None]}),
     ],
 )
@@ -151,26 +171,17 @@ def test_date_spellings(read, spelling):
     assert read("n,day\n" + "".join(f"1,{day:{spelling}}\n" for day in days))["day"] == days
 
 
-TOWNS = {
-    "cp1252": "São Paulo, Málaga, Logroño, Besançon, Malmö, Saint-Étienne, Côte d’Azur",
-    "cp1250": "Łódź, Wrocław, Białystok, Świętochłowice, Dąbrowa Górnicza, Częstochowa",
-    "cp1251": "Москва, Казань, Самара, Новосибирск",
-    "cp1253": "Αθήνα, Θεσσαλονίκη, Πάτρα, Ηράκλειο",
-    "cp932": "さいたま市, 東京都, 大阪府, つくば市, いわき市",
-}
-
-
 @pytest.mark.parametrize("before", [0, MANY])
-@pytest.mark.parametrize("encoding", TOWNS)
-def test_code_pages_are_told_apart_among_english_cells(read, encoding, before):
-    towns = ["Leeds"] * before + TOWNS[encoding].split(", ")
-    content = "town,status\n" + "".join(f"{town},delivered to the front door\n" for town in towns)
-    assert read(content.encode(encoding))["town"] == towns
+@pytest.mark.parametrize(("town", "encoding"), [("Gdańsk", "cp1250"), ("pâté", "cp1252"), ("Москва", "cp1251")])
+def test_a_code_page_is_never_guessed(read, town, encoding, before):
+    content = ("town,n\n" + "Leeds,1\n" * before + f"{town},2\n").encode(encoding)
+    with pytest.raises(ValueError, match=f'Line {before + 2} .*"encoding": "cp1252"'):
+        read(content)
+    assert read(content, encoding=encoding)["town"][-1] == town
 
 
-@pytest.mark.parametrize("cell", ["café", "µg", "°C", "£ sterling", "in €", "m²", "España", "crème", "don’t"])
-def test_a_lone_western_sign_or_accent_needs_no_argument(read, cell):
-    assert read(f"a,b\n{cell},1\n".encode("cp1252"))["a"] == [cell]
+def test_a_byte_order_mark_outranks_the_option(read):
+    assert read(CLEAN.encode("utf-8-sig"), encoding="cp1252") == EXPECTED
 
 
 def test_offsets_become_utc(read):
@@ -179,27 +190,35 @@ def test_offsets_become_utc(read):
 
 
 @pytest.mark.parametrize(
-    ("content", "message", "options", "expected"),
+    ("content", "cause", "advice", "expected"),
     [
-        ("a;b\n1.250;x\n", r"'1\.250' in column 'a'.*decimal=','", {"decimal": ","}, [1250]),
-        ("a\tb\n1,250\tx\n", r"'1,250'.*decimal='\.'", {"decimal": ","}, [1.25]),
-        ("a\n01/02/2025\n", "'01/02/2025'.*dayfirst=True", {"dayfirst": True}, [dt.datetime(2025, 2, 1)]),
-        ("a\n01/02/2025\n", "dayfirst=False", {"dayfirst": False}, [dt.datetime(2025, 1, 2)]),
-        ("a\n1,5\n2,5\n", "sep=';'", {"sep": ";"}, [1.5, 2.5]),
-        ("a,400,410\nx,1,2\n", "Row 1.*header=", {"header": 1}, ["x"]),
-        ("a,b\n1,2\n3,4\nSource: us\n", "Row 4.*footer=", {"footer": 1}, [1, 3]),
-        ("a,b\n1,2\n3,4\nMade by us,\n\n", "Made by us.*footer=1", {"footer": 1}, [1, 3]),
-        ("a,b\nx,2\ny,4\nTotal,6\n", "Total.*footer=0", {"footer": 0}, ["x", "y", "Total"]),
-        ("a,b\nŁódź,1\n".encode("cp1250"), "encoding='cp1250' to read 'Łódź'", {"encoding": "cp1250"}, ["Łódź"]),
-        ("a,b\nMuğla,1\n".encode("cp1254"), "encoding='cp1254' to read 'Muğla'", {"encoding": "cp1254"}, ["Muğla"]),
-        (workbook(One=[["a"], [1]], Two=[["a"], [2]]), r"\['One', 'Two'\].*sheet=", {"sheet": " two"}, [2]),
+        ("a;b\n1.250;x\n", "'1.250' in column 'a'", '"decimal": ","', [1250]),
+        ("a\tb\n1,250\tx\n", "'1,250'", '"decimal": ","', [1.25]),
+        ("a\n01/02/2025\n", "'01/02/2025'", '"dayfirst": True', [dt.datetime(2025, 2, 1)]),
+        ("a\n01/02/2025\n", "two ways", '"dayfirst": False', [dt.datetime(2025, 1, 2)]),
+        ("a\n25-01-31\n", "two ways", '"yearfirst": True', [dt.datetime(2025, 1, 31)]),
+        ("a\n25-01-31\n", "two ways", '"dayfirst": True', [dt.datetime(2031, 1, 25)]),
+        ("a\n1,5\n2,5\n", "decimal commas", '"sep": ";"', [1.5, 2.5]),
+        ("a b\nx 1\ny 2\n", "one cell", '"sep": " "', ["x", "y"]),
+        ("a,400,410\nx,1,2\n", "Row 1", '"header": 1', ["x"]),
+        ("a,b\nx,b\ny,c\n", "headings or data", '"header": 1', ["x", "y"]),
+        ("a,b\ncm,kg\n1,2\n3,4\n", "Row 2", '"skip": 1', [1, 3]),
+        ("size,mass\na,b\n1,2\n3,4\n", "Row 2", '"header": 2', [1, 3]),
+        ("a,b\n1,2\n3,4\nSource: us\nMay 2025\n", "Row 4", '"footer": 2', [1, 3]),
+        ("a,b\n1,2\n3,4\nMade by us,\n\n", "Made by us", '"footer": 1', [1, 3]),
+        ("a,b\nx,2\ny,4\nTotal,6\n", "Total", '"footer": 0', ["x", "y", "Total"]),
+        ('a,b\n"Go" she said,1\n', "Row 2", '"quotes": False', ['"Go" she said']),
+        ("a,b\npâté,1\n".encode("cp1252"), "Line 2", '"encoding": "cp1252"', ["pâté"]),
+        ("a,b\nx,1\n".encode("utf-16-le"), "zero bytes", '"encoding": "utf-16-le"', ["x"]),
+        (workbook(One=[["a"], [1]], Two=[["a"], [2]]), "['One', 'Two']", '"sheet": "One"', [1]),
+        (zipped({"README": "Hi", "t.csv": "a,b\n1,2\n"}), "README", '"member": "t.csv"', [1]),
     ],
-    ids=range(12),
+    ids=range(20),
 )
-def test_an_ambiguous_file_names_the_argument_that_settles_it(read, content, message, options, expected):
-    with pytest.raises(ValueError, match=message):
+def test_an_ambiguous_file_gives_advice_that_can_be_pasted(read, content, cause, advice, expected):
+    with pytest.raises(ValueError, match=f"{re.escape(cause)}.*{re.escape(advice)}"):
         read(content)
-    assert read(content, **options)["a"] == expected
+    assert read(content, **ast.literal_eval("{" + advice + "}"))["a"] == expected
 
 
 @pytest.mark.parametrize("before", [3, MANY])
@@ -226,7 +245,21 @@ def test_the_last_row_of_a_large_file_counts(read, last, expected):
 @pytest.mark.parametrize("usual", ["2.5", "25"])
 @pytest.mark.parametrize(
     "late",
-    ["007", " 007", '"007"', "00.5", "0x1F", "+447700900123", "12345678901234567", "0", "0.5", "-3", "1e-05", "NA"],
+    [
+        "007",
+        "-007",
+        " 007",
+        '"007"',
+        "00.5",
+        "0x1F",
+        "+447700900123",
+        "12345678901234567",
+        "0",
+        "0.5",
+        "-3",
+        "1e-05",
+        "NA",
+    ],
 )
 def test_a_late_cell_reads_in_a_large_file_as_in_a_small_one(read, late, usual, sep):
     def outcome(rows):
@@ -252,7 +285,7 @@ def test_a_late_code_among_decimals_keeps_its_zeros(read):
 
 def test_a_word_among_numbers_is_reported(read):
     content = "a,b\n1,-999\n2,5\nlots,6\n"
-    with pytest.warns(UserWarning, match=r"'a' is mostly numbers.*missing=\['lots'\]"):
+    with pytest.warns(UserWarning, match=r"""'a' is mostly numbers.*"missing": \["lots"\]"""):
         assert read(content)["a"] == ["1", "2", "lots"]
     assert read(content, missing=["lots", -999]) == {"a": [1, 2, None], "b": [None, 5, 6]}
     assert read(content, text=["A", " b"])["b"] == ["-999", "5", "6"]
@@ -287,14 +320,16 @@ def test_other_workbooks(suffix):
         ("a,b\n", {}, "no rows"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x81\x8d", {}, "not a workbook, nor text"),
         (CLEAN.replace("Ann", "Ann\0"), {}, "zero bytes"),
-        (CLEAN.encode() + "Bé,2025-03-05,1,1,1".encode("cp1252"), {}, "not text in utf-8.*position 1"),
-        (b"PK\x03\x04 cut short", {}, "no readable workbook"),
+        (CLEAN.encode() + "Bé,2025-03-05,1,1,1".encode("cp1252"), {}, "Line 5 is not text in utf-8"),
+        (b"PK\x03\x04 cut short", {}, "cannot be unpacked"),
+        (gzip.compress(CLEAN.encode())[:-9], {}, "cannot be unpacked"),
+        (zipped({"mimetype": "x"}), {}, "no readable workbook"),
         (CLEAN, {"text": ["nmae"]}, "'nmae'.*'name', 'day'"),
-        (CLEAN, {"header": -1}, "header=-1"),
+        (CLEAN, {"header": -1}, '"header": -1'),
         (CLEAN, {"header": 0}, "counted from 1"),
         (CLEAN, {"footer": 3}, "leaves no rows"),
-        (CLEAN, {"decimal": ";"}, "decimal must"),
-        (CLEAN, {"sep": "::"}, "one ASCII character"),
+        (CLEAN, {"decimal": ";"}, "decimal mark is"),
+        (CLEAN, {"sep": "\n"}, "cannot be a separator"),
         (CLEAN, {"encoding": "klingon"}, "klingon"),
     ],
 )
@@ -305,7 +340,7 @@ def test_bad_input(read, content, options, message):
 
 def test_limits(read, monkeypatch, tmp_path):
     with open(huge := tmp_path / "huge.csv", "wb") as file:
-        file.truncate(cells.MAX_BYTES + 1)
+        file.truncate(files.MAX_BYTES + 1)
     with pytest.raises(ValueError, match="limit is 1,000,000,000"):
         read_table(huge)
     book = openpyxl.Workbook()
@@ -313,7 +348,7 @@ def test_limits(read, monkeypatch, tmp_path):
     book.save(stray := io.BytesIO())
     with pytest.raises(ValueError, match="limit"):
         read(stray.getvalue())
-    monkeypatch.setattr(cells, "MAX_BYTES", 10_000)
+    monkeypatch.setattr(files, "MAX_BYTES", 10_000)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 20_000)
     with pytest.raises(ValueError, match="20,000 bytes when unpacked"):
@@ -334,9 +369,9 @@ def test_paths(tmp_path, monkeypatch):
         read_table("https://example.invalid/a.csv")
 
 
-def test_a_plain_file_does_not_import_the_sniffer(tmp_path):
+def test_a_plain_file_needs_no_workbook_library(tmp_path):
     (path := tmp_path / "t.csv").write_text(CLEAN, "utf-8")
-    code = "import sys, labutils; labutils.read_table(sys.argv[1]); print('duckdb' in sys.modules)"
+    code = "import sys, labutils; labutils.read_table(sys.argv[1]); print('python_calamine' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code, path], text=True).strip() == "False"
 
 
@@ -354,7 +389,7 @@ def test_a_plain_file_does_not_import_the_sniffer(tmp_path):
     ),
     sep=st.sampled_from(",;\t|"),
     mark=st.sampled_from(".,"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
 )
 def test_round_trip(tmp_path_factory, rows, sep, mark, encoding, quoting):
@@ -373,7 +408,86 @@ def test_a_numeric_marker_matches_however_the_number_is_spelt(tmp_path):
     assert table.isna().to_numpy().tolist() == [[False, True], [True, False]]
 
 
-def test_parquet_is_named_as_such(tmp_path):
-    pd.DataFrame({"a": [1]}).to_parquet(tmp_path / "t.parquet")
-    with pytest.raises(ValueError, match="read_parquet"):
-        read_table(tmp_path / "t.parquet")
+def test_a_true_false_column_with_a_gap_stays_true_false(tmp_path):
+    (path := tmp_path / "t.csv").write_text("whole,gap\ntrue,TRUE\nfalse,\nTrue,false\n")
+    table = read_table(path)
+    assert table.dtypes.astype(str).tolist() == ["bool", "boolean"]
+    assert values(table)["gap"] == [True, None, False]
+
+
+def test_a_word_in_the_first_row_of_data_is_no_heading(read):
+    with pytest.warns(UserWarning, match="absent"):
+        table = read(",colour,score\nann,red,absent\nbob,blue,3\ncy,red,4\ndi,red,5\n")
+    assert list(table) == ["column_1", "colour", "score"]
+
+
+def test_every_odd_cell_is_counted_and_can_become_a_gap(read):
+    content = 'years,n\n"2,5",1\nten,1\n3+,1\n' + "4.5,1\n" * 5
+    with pytest.warns(UserWarning, match="3 values") as said:
+        read(content)
+    advice = re.search(r'"missing": \[.*?\]', str(said[0].message))[0]
+    assert read(content, **ast.literal_eval("{" + advice + "}"))["years"] == [None] * 3 + [4.5] * 5
+
+
+def test_two_currencies_are_not_mixed(read):
+    with pytest.warns(UserWarning, match="€3"):
+        assert read("a\n$1\n$2\n€3\n") == {"a": ["$1", "$2", "€3"]}
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [(cell, "1995-01-01") for cell in ["1995", "Jan-95", "95-Jan", "1995 JAN", "01/1995", "1995Q1", "19950101"]]
+    + [(cell, "1995-04-01") for cell in ["1995-Q2", "Q2 1995", "1995 q2", "1995M04", "199504", "1995/4", "April 1995"]]
+    + [("Jan-49", "1949-01-01"), ("Dec-24", "2024-12-01")],
+)
+def test_periods_are_times_when_asked_for(read, cell, expected):
+    assert read(f"When,n\n{cell},1\n,2\n", dates=["when"])["When"] == [pd.Timestamp(expected), None]
+
+
+def test_a_column_of_times_must_hold_only_times(read):
+    with pytest.raises(ValueError, match='not all times.*"missing": \\["soon"\\]'):
+        read("a,n\n1995,1\nsoon,2\n1997,3\n", dates="a")
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_the_first_of_each_month_needs_no_option(read, spelling):
+    months = list(pd.date_range("2018-01-01", periods=14, freq="MS"))
+    assert read("a,n\n" + "".join(f"{month:{spelling}},1\n" for month in months))["a"] == months
+
+
+def test_repeated_headings_are_numbered(read):
+    assert list(read(",".join(["a"] * 5000) + "\n" + ",".join(["1"] * 5000)))[-2:] == ["a_4999", "a_5000"]
+
+
+CELLS = [
+    ["1", "25", "-3", "0", "1000"],
+    ["2.5", "0.125", "1e-05", "-4.75", "1,000.5"],
+    ["2,5", "1.000", "7", "1.234,5"],
+    ["2025-01-31", "2025-02-03"],
+    ["31/01/2025", "03/02/2025"],
+    ["true", "FALSE"],
+    ["fox", "grey owl", "Zoë", 'a "b"', "x\ny"],
+]
+ODD = ["", "NA", "?", "None", "007", "-007", "+44123456789", "12345678901234567", "1,20,000", "$5", "lots", " 8 "]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_size_of_a_file_never_changes_how_it_is_read(tmp_path, monkeypatch, seed):
+    """The same rows are read once, and then with the ordinary ones repeated until the odd one is past every sample."""
+    monkeypatch.setattr(inference, "BLOCK", 1000)
+    rng = random.Random(seed)
+    kinds, sep = rng.choices(CELLS, k=4), rng.choice(",;\t|")
+    usual = [[rng.choice(kind) for kind in kinds] for _ in range(12)]
+    late = [rng.choice(ODD) if rng.random() < 0.5 else rng.choice(kind) for kind in kinds]
+
+    def outcome(copies):
+        with open(path := tmp_path / "t.csv", "w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter=sep).writerows([list("abcd"), *usual * copies, late, usual[0]])
+        with warnings.catch_warnings(record=True, action="always") as said:
+            try:
+                table = read_table(path)
+            except ValueError as refusal:
+                return str(refusal)
+        return values(table.tail(14)), table.dtypes.tolist(), [str(warning.message) for warning in said]
+
+    assert outcome(400) == outcome(1)

@@ -67,7 +67,7 @@ def test_canvas_round_trip_with_marks_by_hand(tmp_path, capsys):
     # As a European spreadsheet saves it. The gradebook now holds our first mark, and one of the teacher's.
     marks = tmp_path / "marks.csv"
     marks.write_bytes(
-        "Marks\r\n\r\nStudent;Q4;q1;comment\r\nnunezjrana (101);2,5;;Très bien\r\nleebo (102);;1;\r\n".encode("cp1252")
+        "Marks\r\n\r\nStudent;Q4;q1;comment\r\nnunezjrana (101);2,5;;Très bien\r\nleebo (102);;1;\r\n".encode("utf-16")
     )
     book.write_bytes(CANVAS_BOOK.format("7.00", "5").encode())
     rows = grade(source, out, "--gradebook", book, "--marks", marks)

@@ -1,0 +1,31 @@
+"""Find what separates the cells of a text file."""
+
+import csv
+import re
+
+from labutils.readers.advice import setting
+
+SEPARATORS = [",", ";", "\t", "|", "::"]
+SAMPLE = 65_536  # characters
+# Two numbers with only spaces between them, unless that is one number with its thousands set off.
+ALIGNED = re.compile(r"(?:^|\s)[-+]?[\d.]+(?: {2,}| (?!\d{3}\b))[-+]?[\d.]+(?:\s|$)")
+
+
+def find_separator(text: str) -> str:
+    """Give the separator that is on most lines. Spaces count only where they part numbers."""
+    lines = [line for line in re.sub('"[^"]*"', "_", text[:SAMPLE]).split("\n") if line.strip()]
+    # Beside another candidate, a comma between digits is a decimal mark.
+    lines = [re.sub(r"(?<=\d),(?=\d)", "_", line) if re.search("[;\t|]|::", line) else line for line in lines]
+    counts = {sep: sum(sep in line for line in lines) for sep in SEPARATORS}
+    most = max(counts.values())
+    if 2 * sum(bool(ALIGNED.search(line)) for line in lines) > len(lines) > 2 * counts[","] + 2 * counts[";"]:
+        return " "
+    likely = [sep for sep in SEPARATORS if counts[sep] == most]
+    if len(likely) == 1 or not most:
+        return likely[0]
+    try:
+        return csv.Sniffer().sniff("\n".join(lines), "".join(likely)).delimiter
+    except csv.Error:
+        raise ValueError(
+            f"The separator could be any of {likely}. Name it by adding an option like {setting(sep=likely[0])}."
+        ) from None
