@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from labutils.sections import significant as significant
     from labutils.sections import start_afresh as start_afresh
     from labutils.source import show_source as show_source
+    from labutils.verdicts import folds as folds
     from labutils.verdicts import hold_out as hold_out
     from labutils.verdicts import lead as lead
     from labutils.verdicts import score_models as score_models
@@ -29,6 +30,7 @@ _MODULE_OF = {
     "dummies": "features.encode",
     "encoder": "features.encode",
     "extract_rules": "mining.rules",
+    "folds": "verdicts",
     "frequent_itemsets": "mining.itemsets",
     "hold_out": "verdicts",
     "in_sequence": "features.order",

@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
-from sklearn.base import BaseEstimator, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, cross_val_score, train_test_split
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import KFold, StratifiedKFold, TimeSeriesSplit, train_test_split
+from tqdm import tqdm
 
 from labutils.sections import significant
 
 FOLDS = 5
+MIN_FITTED = 10
 Split = tuple[np.ndarray, np.ndarray]
 
 
@@ -64,37 +67,72 @@ def hold_out(features: pd.DataFrame, classes: pd.Series, *, in_order: bool = Fal
     return list(train_test_split(features, classes, stratify=classes, random_state=seed))
 
 
+def folds(target: pd.Series, *, classes: bool = True, in_order: bool = False, seed: int = 0) -> list[Split]:
+    """Return the positions to fit on and to validate on, for five folds.
+
+    Rows `in_order` are validated only after the rows fitted on. For `classes`, those always hold two classes or more.
+    """
+    if not in_order:
+        splitter = StratifiedKFold if classes else KFold
+        return list(splitter(FOLDS, shuffle=True, random_state=seed).split(target, target))
+    size = len(target) // (FOLDS + 1)
+    if classes:
+        one_class = int((target == target.iloc[0]).cummin().sum())
+        size = min(size, (len(target) - max(one_class + 1, MIN_FITTED)) // FOLDS)
+    if size < 1:
+        raise ValueError(
+            "The earlier rows are too few, or all of one class, so later rows cannot be predicted from them. "
+            "If their order means nothing: MY_IN_ORDER = False"
+        )
+    return list(TimeSeriesSplit(FOLDS, test_size=size).split(target))
+
+
 def score_models(
     models: Mapping[Any, BaseEstimator],
     features: pd.DataFrame,
     target: pd.Series,
     scoring: str,
     *,
+    prepare: BaseEstimator | None = None,
     in_order: bool = False,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Return scikit-learn's `scoring` on five shared folds, with a column for "baseline" and for each model.
 
     The baseline predicts the mean, or the commonest class. Rows `in_order` are predicted only from earlier rows, and
-    the baseline repeats the last value that it saw if that scores better.
+    the baseline repeats the last value that it saw if that scores better. `prepare`, such as an `encoder`, acts as the
+    first step of every model's pipeline, but is fitted only once a fold. A long job on many rows shows a progress bar.
     """
     classes = is_classifier(next(iter(models.values())))
-    splits = _splits(target, classes, in_order, seed)
-
-    def score(model: BaseEstimator, splits: list[Split]) -> Any:
-        return cross_val_score(model, features, target, scoring=scoring, cv=splits, error_score="raise")
-
     dummy = DummyClassifier if classes else DummyRegressor
-    baseline = score(dummy(), splits)
-    if in_order:
-        values = target.to_numpy()
-        last = [score(dummy(strategy="constant", constant=values[a[-1:]]), [(a, b)])[0] for a, b in splits]
-        baseline = max(baseline, last, key=np.mean)
-    return pd.DataFrame({"baseline": baseline} | {name: score(model, splits) for name, model in models.items()})
+    scorer = _SCORERS.get(scoring) or get_scorer(scoring)
+    splits = folds(target, classes=classes, in_order=in_order, seed=seed)
+    scores, last = [], []
+    for fit, check in tqdm(splits, "Folds", delay=2, leave=False, disable=len(target) < 1000):
+        X, X_check = features.iloc[fit], features.iloc[check]
+        y, y_check = target.iloc[fit].to_numpy(), target.iloc[check].to_numpy()
+        if prepare is not None:
+            step = clone(prepare)
+            X, X_check = np.asarray(step.fit_transform(X, y)), np.asarray(step.transform(X_check))
+        entrants = {"baseline": dummy(), **models}
+        scores.append({name: scorer(clone(model).fit(X, y), X_check, y_check) for name, model in entrants.items()})
+        if in_order:
+            last.append(scorer(dummy(strategy="constant", constant=y[-1:]).fit(X, y), X_check, y_check))
+    table = pd.DataFrame(scores)
+    if in_order and np.mean(last) > table["baseline"].mean():
+        table["baseline"] = last
+    return table
 
 
-def _splits(target: pd.Series, classes: bool, in_order: bool, seed: int) -> list[Split]:
-    if in_order:
-        return list(TimeSeriesSplit(FOLDS).split(target))
-    splitter = StratifiedKFold if classes else KFold
-    return list(splitter(FOLDS, shuffle=True, random_state=seed).split(target, target))
+def _balanced_accuracy(model: Any, features: ArrayLike, classes: np.ndarray) -> float:
+    right = model.predict(features) == classes
+    return float(np.mean([right[classes == name].mean() for name in np.unique(classes)]))
+
+
+def _neg_log_loss(model: Any, features: ArrayLike, classes: np.ndarray) -> float:
+    given = (model.predict_proba(features) * (classes[:, None] == model.classes_)).sum(axis=1)
+    return float(np.log(given.clip(min=np.finfo(float).eps)).mean())
+
+
+# scikit-learn's own versions warn or fail when a fold lacks a class, as a stretch of time often does.
+_SCORERS = {"balanced_accuracy": _balanced_accuracy, "neg_log_loss": _neg_log_loss}

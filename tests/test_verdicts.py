@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 import labutils
@@ -50,3 +52,26 @@ def test_in_a_series_the_baseline_repeats_the_last_value():
     x = pd.DataFrame({"x": np.arange(60.0)})
     scores = labutils.score_models({"line": LinearRegression()}, x, x["x"], "neg_mean_absolute_error", in_order=True)
     assert scores["baseline"].tolist() == [-5.5] * 5  # each fold is the next ten rows
+
+
+@pytest.mark.parametrize("scoring", ["balanced_accuracy", "neg_log_loss"])
+def test_scores_equal_cross_validation_of_a_pipeline(scoring):
+    rng = np.random.default_rng(0)
+    features = pd.DataFrame({"x": rng.normal(size=90), "site": rng.choice(["n", "s"], 90)})
+    target = pd.Series(rng.choice(list("aabc"), 90))
+    prepare, model = labutils.encoder(features), LogisticRegression()
+    found = labutils.score_models({"model": model}, features, target, scoring, prepare=prepare)
+    want = cross_val_score(make_pipeline(prepare, model), features, target, scoring=scoring, cv=labutils.folds(target))
+    assert found["model"].to_numpy() == pytest.approx(want)
+
+
+@pytest.mark.parametrize("scoring", ["balanced_accuracy", "neg_log_loss"])
+def test_rows_in_order_may_bring_their_classes_late(scoring):
+    target = pd.Series(np.repeat(["a", "b", "a", "c"], [50, 20, 20, 30]))
+    for fit, check in labutils.folds(target, in_order=True):
+        assert fit.max() < check.min() and target[fit].nunique() > 1
+    features = pd.DataFrame({"x": np.random.default_rng(0).normal(size=120)})
+    scores = labutils.score_models({"model": LogisticRegression()}, features, target, scoring, in_order=True)
+    assert np.isfinite(scores).all(axis=None)
+    with pytest.raises(ValueError, match="MY_IN_ORDER = False"):
+        labutils.folds(target[:52], in_order=True)

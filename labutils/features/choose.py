@@ -8,7 +8,7 @@ import pandas as pd
 from labutils.features import columns, find_column
 from labutils.features.notes import advise, counted, listed
 from labutils.features.repairs import MISSING, as_text, fewer_categories, is_text, repaired
-from labutils.features.rows import common_classes, without_gaps, without_wild
+from labutils.features.rows import common_classes, without_copies, without_gaps, without_wild
 
 MIN_ROWS = 10
 TREATMENTS = ("number", "category", "as written")
@@ -25,6 +25,7 @@ def usable(
     keep_text: bool = False,
     keep_gaps: bool = False,
     drop_wild: bool = False,
+    drop_repeats: bool | None = False,
     numeric_target: bool = False,
     min_columns: int = 1,
     min_numbers: int = 0,
@@ -52,6 +53,9 @@ def usable(
         Keep gaps as they are. Otherwise a missing number costs its row, and a missing category is "(missing)".
     drop_wild
         Leave out rows with a value far from all others, for methods that one such row would sway.
+    drop_repeats
+        Leave out rows that repeat an earlier one in every column used. None does so if they seem to be copies. The
+        note spells this ``MY_DROP_REPEATS``.
     numeric_target
         Refuse a target that is not numbers that vary.
     min_columns, min_numbers
@@ -72,6 +76,7 @@ def usable(
     if drop_wild:
         classes = target if min_per_class else None
         table = without_wild(table, _measurements(table, classes, treatments))
+    table = without_copies(table, drop_repeats, seed)
     table = _sample(table, max_rows, seed)
     if target is not None and min_per_class is not None:
         table = common_classes(table, target, min_per_class)

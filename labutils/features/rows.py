@@ -22,6 +22,31 @@ def without_gaps(table: pd.DataFrame, needed: list[str], target: str | None) -> 
     return table[~lost]
 
 
+def without_copies(table: pd.DataFrame, known: bool | None, seed: int) -> pd.DataFrame:
+    """Leave out repeated rows if they are `known` to be copies or, unasked, if coincidence cannot explain them."""
+    if known not in (None, True, False):
+        raise ValueError("MY_DROP_REPEATS must be True, False or None.")
+    if known is False:
+        return table
+    repeats = table.duplicated()
+    if not repeats.any() or not (known or _are_copies(table, repeats, seed)):
+        return table
+    print(f"Left out {counted(repeats.sum(), 'repeat')} of earlier rows, since a model can pass by remembering them.")
+    if known is None:
+        print("  If they are different cases that look alike: MY_DROP_REPEATS = False")
+    return table[~repeats]
+
+
+def _are_copies(table: pd.DataFrame, repeats: pd.Series, seed: int) -> bool:
+    """Tell whether rows repeat far more than they do once each column is shuffled, and hold a fine measurement."""
+    # Answers to a questionnaire go together, so whole rows of them coincide without being copies.
+    if repeats.mean() < 0.02 or not (table.select_dtypes("number").nunique() > 20).any():
+        return False
+    rng = np.random.default_rng(seed)
+    shuffled = pd.DataFrame({name: rng.permutation(pd.factorize(column)[0]) for name, column in table.items()})
+    return bool(repeats.sum() > 10 * (shuffled.duplicated().sum() + 0.5))
+
+
 def without_wild(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """Leave out the rows that hold a wild value in one of these columns."""
     for name in names:
