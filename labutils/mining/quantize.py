@@ -89,6 +89,28 @@ def histogram(image: Image.Image) -> tuple[Array, Array]:
     return seen | ALPHA, counts[seen]
 
 
+def label_by_table(image: Image.Image, labels: Array, codes: Array) -> Array:
+    """Return each RGB pixel's label, looked up in a table of all colours."""
+    table = np.zeros(2**24, np.uint8)
+    table[codes & RGB] = labels
+    indices, done = np.empty(image.width * image.height, np.uint8), 0
+    for strip in strips(image):
+        indices[done : done + len(strip)] = table.take(strip & RGB)
+        done += len(strip)
+    return indices
+
+
+def label_by_sorting(image: Image.Image, labels: Array, counts: Array) -> Array:
+    """Return each RGBA pixel's label. Sorted, the pixels line up with the histogram, so none needs a search."""
+    pairs = np.empty((image.width * image.height, 2), "<u4")
+    pairs[:, 0] = np.arange(len(pairs), dtype=np.uint32)
+    np.concatenate(list(strips(image)), out=pairs[:, 1])
+    pairs.view("<u8").ravel().sort()  # as one number, a pair has its colour in the high half and its place in the low
+    indices = np.empty(len(pairs), np.uint8)
+    indices[pairs[:, 0]] = np.repeat(labels, counts)
+    return indices
+
+
 def quantize(image: Image.Image, k: int, seed: int = 0) -> Image.Image:
     """Return a palette image of at most k colours (1 to 256), the same for the same seed.
 
@@ -102,15 +124,7 @@ def quantize(image: Image.Image, k: int, seed: int = 0) -> Image.Image:
     codes, counts = histogram(image)
     colours = codes.astype("<u4").view(np.uint8).reshape(-1, 4)
     palette, labels = choose_palette(colours, counts, int(k), np.random.default_rng(seed))
-    if image.mode == "RGBA":
-        found = (labels[np.searchsorted(codes, strip)] for strip in strips(image))
-    else:
-        table = np.zeros(2**24, np.uint8)
-        table[codes & RGB] = labels
-        found = (table.take(strip & RGB) for strip in strips(image))
-    indices, done = np.empty(image.width * image.height, np.uint8), 0
-    for part in found:
-        indices[done : (done := done + len(part))] = part
+    indices = label_by_sorting(image, labels, counts) if image.mode == "RGBA" else label_by_table(image, labels, codes)
     result = Image.frombytes("P", image.size, indices.data)
     result.putpalette(palette[:, : len(image.mode)].tobytes(), image.mode)
     return result

@@ -44,6 +44,11 @@ def psnr(pair):
     return f"{10 * np.log10(255**2 / np.mean(np.square(rms))):.2f} dB"
 
 
+def noise(megapixels):
+    """Nearly every pixel has a colour and an opacity of its own, which is the most work that a picture can be."""
+    return Image.fromarray(np.random.default_rng(0).integers(256, size=(megapixels * 250, 4000, 4), dtype=np.uint8))
+
+
 CONTENDERS = {"labutils": ours, "scikit-learn KMeans": kmeans, "Pillow median cut": median_cut}
 CASES: list[Case] = [
     Case(
@@ -55,4 +60,14 @@ CASES: list[Case] = [
     )
     for name, make_input in {"coffee photo": coffee, "12-megapixel photo": twelve_megapixels}.items()
     for k in (4, 16, 64)
+]
+CASES += [
+    Case(
+        name=f"RGBA noise, {megapixels} megapixels, k = 16",
+        make_input=partial(noise, megapixels),
+        contenders={"labutils": partial(ours, k=16)},
+        summary=lambda pair: f"{len(pair[1].getcolors())} colours",
+        imports=("labutils.mining.quantize",),
+    )
+    for megapixels in (4, 16)
 ]

@@ -11,6 +11,11 @@ import labutils
 from benchmarks.case import Case
 
 FOLDER = tempfile.TemporaryDirectory()
+IMPORTS = ("labutils.readers.tables",)
+
+
+def summary(table):
+    return f"{len(table):,} rows, sum {table.select_dtypes('number').sum().sum():.6g}"
 
 
 def decimals(rng, rows):
@@ -47,16 +52,25 @@ def case(name, make, megabytes, dates=None, dtype=None, **options):
         "pandas, told the format": partial(pd.read_csv, parse_dates=dates, dtype=dtype, **options),
     }
 
-    def summary(table):
-        return f"{len(table):,} rows, sum {table.select_dtypes('number').sum().sum():.6g}"
-
     return Case(
         f"{megabytes} MB, {name}",
         partial(write, make, megabytes, **options),
         contenders,
         summary,
-        ("labutils.readers.tables",),
+        IMPORTS,
     )
+
+
+def wide_case(name, headings):
+    def write_wide():
+        path = Path(FOLDER.name, "wide.csv")
+        pd.DataFrame(np.random.default_rng(0).normal(size=(50, len(headings))).round(4)).to_csv(
+            path, index=False, header=headings
+        )
+        return path
+
+    contenders = {"labutils": lambda path: labutils.read_table(path), "pandas": pd.read_csv}
+    return Case(f"50 rows of {len(headings):,} {name}", write_wide, contenders, summary, IMPORTS)
 
 
 CASES = [
@@ -67,4 +81,7 @@ CASES = [
     case("decimals", decimals, 100),
     case("decimal commas", decimals, 100, sep=";", decimal=","),
     case("integers", integers, 100),
+    wide_case("columns", [f"gene {i}" for i in range(20_000)]),
+    wide_case("columns with one heading", ["gene"] * 5_000),
+    wide_case("columns with one heading", ["gene"] * 20_000),
 ]
