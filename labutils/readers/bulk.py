@@ -21,7 +21,7 @@ def split_columns(cells: Cells, skip: int, width: int) -> list[Column] | None:
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(cells.data),
-            pyarrow.csv.ReadOptions(skip_rows=skip, column_names=list(types), block_size=2**24),
+            pyarrow.csv.ReadOptions(skip_rows=skip, column_names=list(types), block_size=2**21 + 1000 * width),
             pyarrow.csv.ParseOptions(delimiter=cells.sep, quote_char=quoted and '"', newlines_in_values=quoted),
             pyarrow.csv.ConvertOptions(column_types=types, check_utf8=False),
         )

@@ -79,15 +79,20 @@ def is_value(cell: str) -> bool:
     return bool(_VALUE.match(cell))
 
 
+def _translated(cells: Column, table: bytes) -> Column:
+    """Swap some bytes for others in all cells at once."""
+    valid, offsets, data = cells.buffers()
+    swapped = pa.py_buffer(data.to_pybytes().translate(table))
+    return pa.StringArray.from_buffers(len(cells), offsets, swapped, valid, offset=cells.offset)
+
+
 def classify(cells: Column) -> Array:
     """Give each cell's `Kind`s as bits.
 
     No pattern tells the digits 1 to 9 apart. With all of them written as 1, a million numbers have a few dozen
     shapes, and only those need matching.
     """
-    valid, offsets, data = cells.buffers()
-    shaped = pa.py_buffer(data.to_pybytes().translate(_SHAPE))
-    encoded = pa.StringArray.from_buffers(len(cells), offsets, shaped, valid, offset=cells.offset).dictionary_encode()
+    encoded = _translated(cells, _SHAPE).dictionary_encode()
     shapes = encoded.dictionary
     tests = {kind: pc.match_substring_regex(shapes, pattern) for kind, pattern in PATTERNS.items()}
     tests |= {kind: pc.match_substring(shapes, unit) for kind, unit in zip(UNIT_KINDS, UNITS, strict=True)}
@@ -97,15 +102,17 @@ def classify(cells: Column) -> Array:
     for kind, passed in tests.items():
         bits[passed.to_numpy(zero_copy_only=False)] |= kind.value
     bits[bits & Kind.MARKER.value > 0] = Kind.MARKER.value
-    return np.asarray(bits.take(encoded.indices.to_numpy()))
+    return np.asarray(pa.array(bits).take(encoded.indices))
 
 
 def to_numbers(cells: Column, mark: str) -> Array:
     """Read cells that are numbers with this decimal mark, or null, as floats."""
     data = cells.buffers()[2].to_pybytes()
-    changes = dict.fromkeys(GROUP[mark] + SPACES + UNITS + "+", "") | {"−": "-", mark: "."}
+    changes = dict.fromkeys(GROUP[mark] + SPACES + UNITS + "+", "") | {"−": "-"}
     for old, new in changes.items():
-        if old != new and old.encode()[0] in data:  # a scan for one byte is far quicker than a pass over the cells
+        if old.encode()[0] in data:  # a scan for one byte is far quicker than a pass over the cells
             cells = pc.replace_substring(cells, old, new)
+    if mark == ",":
+        cells = _translated(cells, bytes.maketrans(b",", b"."))
     numbers: Array = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
     return numbers

@@ -110,9 +110,17 @@ def _uneven(number: int, row: list[str], width: int, after: int) -> str:
     )
 
 
+def _trimmed(cells: Column) -> Column:
+    # As signed bytes, every kind of space is 32 or less. Most columns hold none, and need no copy.
+    spaced = np.frombuffer(cells.buffers()[2], np.int8).min(initial=127) <= ord(" ")
+    return pc.utf8_trim_whitespace(cells) if spaced else cells
+
+
 def _tidy(headings: list[str], cells: Column, footer: int) -> Grid:
-    cells = pc.utf8_trim_whitespace(cells)
-    filled = pc.not_equal(cells, "").to_numpy().reshape(len(headings), -1)
+    cells = pa.chunked_array(map(_trimmed, cells.chunks), pa.string())
+    filled = np.concatenate([np.asarray(pc.binary_length(part)) > 0 for part in cells.chunks]).reshape(
+        len(headings), -1
+    )
     rows = filled.any(axis=0)
     if footer >= rows.sum():
         raise ValueError(f"{setting(footer=footer)} leaves no rows. Give a smaller number.")
