@@ -121,7 +121,7 @@ def _tidy(headings: list[str], cells: Column, footer: int) -> Grid:
     filled = np.concatenate([np.asarray(pc.binary_length(part)) > 0 for part in cells.chunks]).reshape(
         len(headings), -1
     )
-    rows = filled.any(axis=0)
+    rows = np.asarray(filled.any(axis=0))
     if footer >= rows.sum():
         raise ValueError(f"{setting(footer=footer)} leaves no rows. Give a smaller number.")
     if footer:
