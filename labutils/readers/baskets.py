@@ -18,7 +18,7 @@ from labutils.readers.columns import MARKERS, NUMBER, SURE_MARKERS, Array
 from labutils.readers.files import FilePath
 from labutils.readers.grid import Grid, read_grid
 from labutils.readers.headings import check_row_counts
-from labutils.readers.lines import ID_HEADING, NO, YES, check_note, check_separator, check_title, count_heading_rows
+from labutils.readers.lines import ID_HEADING, NO, YES, check_note, check_separator, check_title, find_first_basket
 from labutils.readers.names import as_list, find_column, tidy_name
 
 Baskets = list[list[str]]
@@ -148,8 +148,10 @@ def _split(basket: Array, cells: Column, item_sep: str | None) -> tuple[Array, C
 def _from_lines(
     cells: Cells, header: int | None, skip: int, footer: int | None, item_sep: str | None
 ) -> tuple[Baskets, Counts]:
-    start = skip + (count_heading_rows(cells) if header is None else header)
-    rows = split_rows(cells)[start:]
+    start, labels = find_first_basket(cells) if header is None else (header, 0)
+    rows = split_rows(cells)[start + skip :]
+    if labels:
+        rows = pc.list_slice(rows, labels)
     line, items = pc.list_parent_indices(rows).to_numpy(), rows.flatten()
     if footer:
         filled = np.unique(line[pc.not_equal(pc.utf8_trim_whitespace(items), "").to_numpy(zero_copy_only=False)])

@@ -5,8 +5,10 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from labutils.readers import formats
@@ -27,9 +29,10 @@ class Cells:
     """A file's content. Each loop over it starts afresh, and gives the rows as lists of text."""
 
     form: str  # "text", "workbook", "JSON", "Parquet" or "ARFF"
-    data: bytes = b""  # text, in UTF-8
+    # One string, in Arrow's own memory: an Arrow thread that lets go of Python's as the program ends aborts it.
+    text: Any = None
     sep: str = ""
-    quotes: bool = True
+    quoted: bool = False  # whether there are quotes, and they enclose cells
     rows: list[list[str]] | None = None  # a workbook or JSON
     table: pd.DataFrame | None = None  # Parquet or ARFF, which declare their columns' types
 
@@ -40,18 +43,22 @@ class Cells:
         else:
             yield from self._split() if self.rows is None else self.rows
 
+    def open(self) -> pa.BufferReader:
+        """Give the text as a stream of UTF-8."""
+        return pa.BufferReader(self.text.buffers()[2])
+
     def _split(self) -> Iterator[list[str]]:
-        lines: Iterator[str] = io.TextIOWrapper(io.BytesIO(self.data), "utf-8")
+        lines: Iterator[str] = io.TextIOWrapper(self.open(), "utf-8")
         if self.sep == " ":
             lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-        elif self.quotes:
+        elif self.quoted:
             padding = re.compile(f'(?<=[^"]") +(?={re.escape(self.sep)}|$)')  # which a strict reader does not allow
             lines = (padding.sub("", line) if '" ' in line else line for line in lines)
         csv.field_size_limit(MAX_BYTES)
-        quoting = csv.QUOTE_MINIMAL if self.quotes else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         done = 0
         try:
-            for row in csv.reader(lines, delimiter=self.sep, skipinitialspace=True, strict=True, quoting=quoting):  # type: ignore[arg-type]
+            for row in csv.reader(lines, delimiter=self.sep, skipinitialspace=True, strict=True, quoting=quoting):
                 yield list(map(str.strip, row))
                 done += 1
         except csv.Error:
@@ -93,14 +100,14 @@ def _separated(text: str, sep: str | None, quotes: bool | None) -> Cells:
         raise ValueError(f"{sep!r} cannot be a separator. Give the characters between cells, as in {setting(sep=';')}.")
     if len(sep.encode()) > 1:
         text, sep = text.replace(sep, STAND_IN), STAND_IN
-    data = text.encode()
-    if quotes is None:  # programs that write tabs or `::` often quote nothing
-        quotes = sep not in ("\t", STAND_IN) or is_well_quoted(data, sep, padding=" *")
-    return Cells("text", data, sep, quotes)
+    cells = Cells("text", pa.array([text], pa.string()), sep, quoted=quotes is not False and '"' in text)
+    if cells.quoted and quotes is None and sep in ("\t", STAND_IN):  # programs that write these often quote nothing
+        cells.quoted = is_well_quoted(cells, padding=" *")
+    return cells
 
 
-def is_well_quoted(data: bytes, sep: str, padding: str = "") -> bool:
+def is_well_quoted(cells: Cells, padding: str = "") -> bool:
     """Tell whether every cell that starts with a quote ends with one."""
-    ends = rf"\x{ord(sep):02x}\n"
+    ends = rf"\x{ord(cells.sep):02x}\n"
     cell = rf'(?:{padding}"(?:[^"]|"")*"{padding}| *(?:[^ "{ends}][^{ends}]*)?)'
-    return b'"' not in data or bool(pc.match_substring_regex(data, rf"^{cell}(?:[{ends}]{cell})*$").as_py())
+    return bool(pc.match_substring_regex(cells.text, rf"^{cell}(?:[{ends}]{cell})*$")[0].as_py())

@@ -73,6 +73,7 @@ def _try_spellings(text: pd.Series, periods: bool) -> dict[str, pd.Series]:
 
 def _periods_as_months(text: pd.Series) -> pd.Series:
     """Write Q2 1995, 1995-Q2, 1995M04 and 199504 all as 1995-04."""
+    text = text.str.replace(r"^(\d{4})[.,]0$", r"\1", regex=True)  # years that pandas saved beside a gap
     text = text.str.replace(r"(?i)^(Q[1-4])\W*(\d{4})$", r"\2\1", regex=True)
     for quarter, month in enumerate(["01", "04", "07", "10"], 1):
         text = text.str.replace(rf"(?i)^(\d{{4}})\W*Q{quarter}$", rf"\1-{month}", regex=True)

@@ -59,11 +59,11 @@ def read_parquet(data: bytes) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:
-        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), pre_buffer=False)
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         check_size(sum(group.total_byte_size for group in groups), MAX_BYTES, "bytes when unpacked")
         check_size(file.metadata.num_rows * file.metadata.num_columns, MAX_BYTES // 4, "cells")
-        table = file.read().flatten().to_pandas(date_as_object=False)
+        table = file.read(use_threads=False).flatten().to_pandas(date_as_object=False)
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"The Parquet file is cut off or damaged ({error}). Download or save it again.") from None
     table = table.reset_index(drop=not any(table.index.names)).rename(columns=str)

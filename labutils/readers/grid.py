@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from labutils.readers.advice import setting
 from labutils.readers.bulk import Column, split_columns
-from labutils.readers.cells import Cells
+from labutils.readers.cells import STAND_IN, Cells
 from labutils.readers.formats import as_text
 from labutils.readers.headings import HEAD_COLUMNS, HEAD_ROWS, check_footer, count_extra_headings, find_header
 from labutils.readers.names import distinct_names
@@ -96,18 +96,23 @@ def _even_rows(cells: Cells, start: int, headings: list[str], footer: int) -> It
         if len(row) < least or any(row[width:]):
             after = sum(1 for _ in rows)
             if after >= footer:
-                raise ValueError(_uneven(number, row, least, after))
+                advice = _uneven_advice(cells.sep, start, number, after)
+                raise ValueError(f"Row {number}, {row[:8]}, has {len(row)} cells, not {least}. " + advice)
             yield from [["footer"] * width] * (after + 1)  # which the caller cuts off
             return
         yield row[:width] + [""] * (width - len(row))
 
 
-def _uneven(number: int, row: list[str], width: int, after: int) -> str:
-    notes = f"If it starts the notes at the end, add the option {setting(footer=after + 1)}. " if after < 20 else ""
-    return (
-        f"Row {number}, {row[:8]}, has {len(row)} cells, not {width}. {notes}Mend the row, or if the headings or the "
-        f"separator were mistaken, name them with options like {setting(header=number)} or {setting(sep=';')}."
-    )
+def _uneven_advice(sep: str, start: int, number: int, after: int) -> str:
+    ways = []
+    if number == start + 1:
+        ways.append(f"{setting(header=number)} if it is the headings")
+        ways.append(f"{setting(header=False, skip=start)} if the headings are incomplete")
+    elif after < 20:
+        ways.append(f"{setting(footer=after + 1)} if it starts the notes at the end")
+    other = {"\t": " ", " ": "\t", ",": ";"}.get(sep, ",")
+    ways.append(f"one like {setting(sep=other)} if the separator is not {sep.replace(STAND_IN, '::')!r}")
+    return f"Mend the row, or add an option: {', or '.join(ways)}."
 
 
 def _trimmed(cells: Column) -> Column:

@@ -105,17 +105,22 @@ def _read_other(cells: Column, bits: Array, name: str, is_time: bool) -> tuple[R
     counts = {kind: np.count_nonzero(bits & kind.value) for kind in (Kind.DATE, Kind.FLAG, Kind.POINT, Kind.COMMA)}
     kind = max(counts, key=counts.__getitem__)
     if is_time or (kind == Kind.DATE and 2 * counts[kind] >= len(bits) > 0):
-        ways, odd = read_dates(cells, periods=is_time)
-        if odd and is_time:
-            raise ValueError(f"Column {name!r} is not all times, because of {_listed(odd)}. {_gap_advice(odd)}")
-        some_fit = len(odd) < len(pc.unique(cells.drop_null()))
-        doubt = _doubt(name, "dates", odd) if odd and some_fit else ""
-        return {way: dates.to_pandas() for way, dates in ways.items()}, doubt
+        return _read_times(cells, name, is_time)
     if not 2 * counts[kind] >= len(bits) > 0:
         return {}, ""
     if kind == Kind.FLAG and counts[kind] == len(bits):
         return {"": cells.cast(pa.bool_()).to_pandas().astype("boolean" if cells.null_count else bool)}, ""
     return {}, _odd_values(cells.drop_null(), bits, name, kind)
+
+
+def _read_times(cells: Column, name: str, is_time: bool) -> tuple[Readings, str]:
+    ways, odd = read_dates(cells, periods=is_time)
+    some_fit = len(odd) < len(pc.unique(cells.drop_null()))
+    if odd and is_time:
+        advice = _gap_advice(odd) if some_fit else "Write them like 2025-01-31, 2025-01, 2025Q1 or 2025."
+        raise ValueError(f"Column {name!r} is not all times, because of {_listed(odd)}. {advice}")
+    doubt = _doubt(name, "dates", odd) if odd and some_fit else ""
+    return {way: dates.to_pandas() for way, dates in ways.items()}, doubt
 
 
 def _odd_values(cells: Column, bits: Array, name: str, kind: Kind) -> str:

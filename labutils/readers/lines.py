@@ -18,26 +18,31 @@ TITLE_WORD = re.compile(
 PROSE_MARKS = [r"\d{4}|\s\d+$", ":", "^(#|```)"]  # a year or a serial number, a label, a comment
 
 
-def count_heading_rows(cells: Cells) -> int:
-    """Refuse a table that is laid out otherwise, and give the number of rows to skip as headings."""
+def find_first_basket(cells: Cells) -> tuple[int, int]:
+    """Refuse a table that is laid out otherwise, and give the numbers of rows and of columns before the items."""
     rows = {number: row for number, row in enumerate(islice(cells, HEAD_ROWS), 1) if any(row)}
     if cells.form not in ("text", "workbook"):
         raise ValueError(_layouts(list(rows.values()), f"A {cells.form} file is"))
     wide = [number for number, row in rows.items() if sum(map(bool, row)) > 1]
     if len(wide) < 2:
-        return 0
+        return 0, 0
     top, *body = (row for number, row in rows.items() if number >= wide[0])
+    return _place_items(top, body, wide[0])
+
+
+def _place_items(top: list[str], body: Rows, number: int) -> tuple[int, int]:
     if _is_one_hot(top, body):
         raise ValueError(
             f"The file looks like a table with one column an item: {top[:8]}. Add the option "
             f"{setting(one_hot=True)}, or {setting(header=False)} if each line is a basket."
         )
-    if _counts_places(top) and _never_recurs(top, body):
-        return wide[0]
+    for labels in (0, 1):  # a first column may hold the basket's id or size
+        if _counts_places(top[labels:]) and _never_recurs(top[labels:], [row[labels:] for row in body]):
+            return number, labels
     if _has_ids(top, body) or _has_attributes(top, body):
         otherwise = f" If each line is a basket after all, add {setting(header=False)}."
         raise ValueError(_layouts([top, *body], "The file looks like") + otherwise)
-    return 0
+    return 0, 0
 
 
 def _is_one_hot(top: list[str], body: Rows) -> bool:
@@ -47,7 +52,8 @@ def _is_one_hot(top: list[str], body: Rows) -> bool:
 
 def _counts_places(top: list[str]) -> bool:
     """Tell whether headings are "Item 1, Item 2" or, from pandas, "0, 1"."""
-    return all(map(PLACE_HEADING.fullmatch, top)) or top == [str(i) for i in range(len(top))]
+    named = any(top[1:]) and all(map(PLACE_HEADING.fullmatch, top)) and bool(top[0])
+    return named or (len(top) > 1 and top == [str(i) for i in range(len(top))])
 
 
 def _never_recurs(top: list[str], body: Rows) -> bool:

@@ -44,6 +44,8 @@ def test_every_layout_separator_and_encoding(read, content, options, sep, encodi
         "egg,NaN,NA\nrye bread,egg,pa\u0302te\u0301\npâté,n/a,\n",
         "Item 1,Item 2,Item 3\n" + LINES,
         "0,1,2\negg,,\nrye bread,egg,pâté\npâté,,\n",
+        "Item(s),Item 1,Item 2,Item 3\n1,egg,,\n3,rye bread,egg,pâté\n1,pâté,,\n",
+        ",0,1,2\n0,egg,,\n1,rye bread,egg,pâté\n2,pâté,,\n",
         "sep=,\n" + LINES,
     ],
 )

@@ -12,6 +12,7 @@ import sys
 import warnings
 import zipfile
 from pathlib import Path
+from unittest import mock
 
 import openpyxl
 import pandas as pd
@@ -20,7 +21,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labutils import read_table
-from labutils.readers import files, inference
+from labutils.readers import files, grid, inference
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -154,6 +155,11 @@ def test_column_types(tmp_path):
         ('a\tb\nx\t"Go" she said\ny\t"No\n', {"a": ["x", "y"], "b": ['"Go" she said', '"No']}),
         ('a\tb\nx\t"one\ttwo"\n', {"a": ["x"], "b": ["one\ttwo"]}),
         ('id,Q1\nId,Age?\n"{""ImportId"":""_id""}","{""ImportId"":""QID1""}"\nR_1,53\n', {"id": ["R_1"], "Q1": [53]}),
+        ("7::a|b\n3::c|d\n", {"column_1": [7, 3], "column_2": ["a|b", "c|d"]}),
+        (
+            "a\tb\nx\twe won 3 1 at home\ny\tthey lost 2 0\n",
+            {"a": ["x", "y"], "b": ["we won 3 1 at home", "they lost 2 0"]},
+        ),
         ("a,b\n1,x\n2,\n", {"a": [1, 2], "b": ["x", None]}),
     ],
 )
@@ -200,6 +206,7 @@ def test_offsets_become_utc(read):
         ("a\n25-01-31\n", "two ways", '"dayfirst": True', [dt.datetime(2031, 1, 25)]),
         ("a\n1,5\n2,5\n", "decimal commas", '"sep": ";"', [1.5, 2.5]),
         ("a b\nx 1\ny 2\n", "one cell", '"sep": " "', ["x", "y"]),
+        ("a\tb\n1\t2\n3\t\t4\n", "Row 3", '"sep": " "', [1, 3]),
         ("a,400,410\nx,1,2\n", "Row 1", '"header": 1', ["x"]),
         ("a,b\nx,b\ny,c\n", "headings or data", '"header": 1', ["x", "y"]),
         ("a,b\ncm,kg\n1,2\n3,4\n", "Row 2", '"skip": 1', [1, 3]),
@@ -213,7 +220,7 @@ def test_offsets_become_utc(read):
         (workbook(One=[["a"], [1]], Two=[["a"], [2]]), "['One', 'Two']", '"sheet": "One"', [1]),
         (zipped({"README": "Hi", "t.csv": "a,b\n1,2\n"}), "README", '"member": "t.csv"', [1]),
     ],
-    ids=range(20),
+    ids=range(21),
 )
 def test_an_ambiguous_file_gives_advice_that_can_be_pasted(read, content, cause, advice, expected):
     with pytest.raises(ValueError, match=f"{re.escape(cause)}.*{re.escape(advice)}"):
@@ -436,7 +443,10 @@ def test_two_currencies_are_not_mixed(read):
 
 @pytest.mark.parametrize(
     ("cell", "expected"),
-    [(cell, "1995-01-01") for cell in ["1995", "Jan-95", "95-Jan", "1995 JAN", "01/1995", "1995Q1", "19950101"]]
+    [
+        (cell, "1995-01-01")
+        for cell in ["1995", "1995.0", "Jan-95", "95-Jan", "1995 JAN", "01/1995", "1995Q1", "19950101"]
+    ]
     + [(cell, "1995-04-01") for cell in ["1995-Q2", "Q2 1995", "1995 q2", "1995M04", "199504", "1995/4", "April 1995"]]
     + [("Jan-49", "1949-01-01"), ("Dec-24", "2024-12-01")],
 )
@@ -455,8 +465,37 @@ def test_the_first_of_each_month_needs_no_option(read, spelling):
     assert read("a,n\n" + "".join(f"{month:{spelling}},1\n" for month in months))["a"] == months
 
 
+def test_headings_that_are_one_short_can_be_left_out(read):
+    content = "a,b\nann,1,2\nbob,3,4\n"
+    with pytest.raises(ValueError, match='Row 2.*"header": False, "skip": 1'):
+        read(content)
+    assert read(content, header=False, skip=1)["column_3"] == [2, 4]
+
+
 def test_repeated_headings_are_numbered(read):
     assert list(read(",".join(["a"] * 5000) + "\n" + ",".join(["1"] * 5000)))[-2:] == ["a_4999", "a_5000"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.lists(st.lists(st.text('a1 ,"\n\xa0', max_size=3), min_size=2, max_size=2), max_size=4), st.booleans())
+def test_arrow_splits_rows_as_the_csv_module_does(tmp_path_factory, rows, quoted):
+    path = tmp_path_factory.getbasetemp() / "split.csv"
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        file.write('"A\ntitle"\n\nx,y\n')
+        if quoted:
+            csv.writer(file).writerows(rows)
+        else:
+            file.write("\n".join(map(",".join, rows)))
+
+    def outcome():
+        try:
+            return values(read_table(path, sep=",", header=3, text=["x", "y"]))
+        except ValueError as refusal:
+            return str(refusal)
+
+    with mock.patch.object(grid, "split_columns", return_value=None):
+        row_by_row = outcome()
+    assert outcome() == row_by_row
 
 
 CELLS = [
