@@ -89,6 +89,8 @@ parts:
   - caption: Teaching and contributing
     chapters:
       - file: docs/instructors
+      - file: docs/marking
+      - file: docs/lms
       - file: docs/grading
       - file: docs/course-plans
       - file: docs/lab-guide

@@ -57,10 +57,15 @@ def _parser() -> argparse.ArgumentParser:
     for command in (handout, grade, export):
         command.add_argument("lab", metavar="LAB", help=LAB_HELP)
         command.add_argument("--out", type=_path, required=True, metavar="DIR", help="the folder to write to")
-    grade.add_argument("submissions", type=_path, metavar="SUBMISSIONS", help="a folder, a Canvas zip or a Moodle zip")
+    grade.add_argument("submissions", type=_path, metavar="SUBMISSIONS", help="a folder, or the LMS's zip")
     grade.add_argument("--gradebook", type=_path, metavar="CSV", help="the LMS's export, to fill in a copy of")
     grade.add_argument("--column", metavar="NAME", help="the gradebook's column, where that is not plain")
-    grade.add_argument("--marks", type=_path, metavar="CSV", help="a filled-in copy of DIR/marks.csv to merge")
+    grade.add_argument("--groups", type=_path, metavar="CSV", help="Canvas's roster of groups, for group work")
+    grade.add_argument(
+        "--marks", type=_path, action="append", default=[], metavar="CSV", help="a marker's sheet; may be repeated"
+    )
+    grade.add_argument("--drop", action="append", default=[], metavar="STUDENT", help="take someone out of the class")
+    grade.add_argument("--automatic-only", action="store_true", help="leave the written questions out of the totals")
     grade.add_argument("--timeout", type=float, default=30, metavar="SECONDS", help="for each question (default 30)")
     grade.add_argument("--no-sandbox", action="store_true", help="run students' code with all your own rights")
     return parser
@@ -105,11 +110,12 @@ def _handout(arguments: argparse.Namespace) -> None:
 
 
 def _grade(arguments: argparse.Namespace) -> None:
-    from labutils.course.catalogue import find_lab
     from labutils.course.grading.grade import grade
+    from labutils.course.grading.projects import find_lab_or_rubric
 
-    options = {name: getattr(arguments, name) for name in ("gradebook", "column", "marks", "timeout")}
-    lab = find_lab(arguments.lab)
+    names = ("gradebook", "column", "groups", "marks", "drop", "automatic_only", "timeout")
+    options = {name: getattr(arguments, name) for name in names}
+    lab = find_lab_or_rubric(arguments.lab)
     print("\n".join(grade(lab, arguments.submissions, arguments.out, sandbox=not arguments.no_sandbox, **options)))
 
 

@@ -1,166 +1,197 @@
-"""Fill in one column of the CSV file that Canvas or Moodle exported, and leave every other byte as it is."""
+"""What Canvas's and Moodle's gradebooks share: a CSV file in which one column takes the marks."""
 
 import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from labutils.course import Refusal
-from labutils.course.grading.records.marks import Row
-
-NUMBER = r"\d+(?:[.,]\d+)?"
+from labutils.course.grading.lms import Person
 
 
 @dataclass
-class _Cell:
+class Cell:
+    """A cell's text, and its spelling in the file, which goes back out as it came in."""
+
     text: str
-    start: int
-    end: int
+    raw: str
+
+
+@dataclass(eq=False)
+class Line:
+    cells: list[Cell]
+    end: str
+
+    def __getitem__(self, column: int) -> str:
+        return self.cells[column].text if column < len(self.cells) else ""
+
+    @property
+    def texts(self) -> list[str]:
+        return [cell.text for cell in self.cells]
+
+
+@dataclass
+class Table:
+    """A CSV file, split so that joining it gives the same bytes."""
+
+    path: Path
+    bom: str
+    separator: str
+    lines: list[Line]
+
+    @classmethod
+    def read(cls, path: Path, separator: str) -> "Table":
+        text = path.read_bytes().decode(errors="surrogateescape")  # so that any encoding survives
+        bom = "\ufeff" if text.startswith("\ufeff") else ""
+        lines, cells = [], []
+        for match in re.finditer(rf'("(?:[^"]|"")*"|[^{separator}\r\n]*)({separator}|\r\n?|\n|\Z)', text[len(bom) :]):
+            cells.append(Cell(match[1].strip('"').replace('""', '"').strip(), match[1]))
+            if match[2] != separator:
+                lines.append(Line(cells, match[2]))
+                cells = []
+        return cls(path, bom, separator, [line for line in lines if any(line.texts)])
+
+
+@dataclass
+class Total:
+    """What to enter for one student. `ours` are the marks that earlier runs entered, which may be replaced."""
+
+    person: Person
+    points: float | None
+    ours: list[str]
 
 
 @dataclass
 class Filled:
-    """A filled gradebook, the marks written by student id, and what the instructor should know."""
+    """A filled gradebook, the marks entered by `Person.uid`, and what the instructor should know."""
 
     content: bytes = b""
-    written: dict[str, str] = field(default_factory=dict)
+    entered: dict[str, str] = field(default_factory=dict)
+    rows: int = 0
     notes: list[str] = field(default_factory=list)
 
 
-class Gradebook:
-    """A Canvas gradebook or a Moodle grading worksheet."""
+class Gradebook(ABC):
+    """An export whose first line holds the headings. A subclass sets the attributes below."""
 
-    def __init__(self, path: Path, lab: str, column: str | None = None) -> None:
-        self.path = path
-        # Whatever the encoding, bytes that are not UTF-8 go back out as they came in.
-        self.text = path.read_bytes().decode(errors="surrogateescape")
-        for self.separator in ",;\t":
-            rows = self._split()
-            while rows and not (canvas := _texts(rows[0][:2]) == ["student", "id"]) and not _is_moodle(rows[1:]):
-                rows.pop(0)
-            if rows:
-                break
-        else:
-            raise Refusal(
-                f"{path} is neither a Canvas gradebook, which starts with Student,ID, nor a Moodle grading worksheet, "
-                "whose rows start like 'Participant 123'. Give the CSV file as the LMS exported it."
-            )
-        self.lms = "Canvas" if canvas else "Moodle"
-        self.headings = [cell.text for cell in rows[0]]
-        self.rows = [row for row in rows[1:] if len(row) > 1]
-        self.column = self._named(column) if column else self._assignment(lab) if canvas else self._grade_column()
-        if short := [row[0].text for row in self.rows if len(row) <= self.column]:
-            raise Refusal(f"{path}: the row of {short[0]!r} is cut short. Export the file again.")
-        self.maximum = self._maximum()
+    lms: str
+    advice: str  # how to upload it
+    students: list[Line]
+    column: int
+    maximum: str  # what the assignment is out of, if the file says
+    kept: Sequence[int]  # the columns to write
 
-    def _maximum(self) -> str:
-        """What the assignment is out of, if the file says."""
-        if self.lms == "Canvas":
-            # Rows without an id stand above the students: "Points Possible", and perhaps one on how marks are posted.
-            stated = {row[self.column].text for row in self.rows[:3] if row[0].text and not row[1].text}
-        else:
-            stated = {cell.text for row in self.rows for cell in row[self.column + 1 : self.column + 2]}
-            heading = "".join(self.headings[self.column + 1 : self.column + 2])
-            if "max" not in heading.casefold() and not any(map(_value, stated)):
-                return ""
-        if len(stated) > 1 or (stated and _value(min(stated)) is None):
-            raise Refusal(f"{self.path} says that the assignment is out of {sorted(stated)}. It must be one number.")
-        return min(stated, default="")
+    def __init__(self, table: Table) -> None:
+        self.table, self.path, self.headings = table, table.path, table.lines[0].texts
 
-    def _split(self) -> list[list[_Cell]]:
-        end = re.escape(self.separator)
-        rows: list[list[_Cell]] = [[]]
-        for match in re.finditer(rf'\ufeff?("(?:[^"]|"")*"|[^{end}\r\n]*)({end}|\r\n?|\n|\Z)', self.text):
-            rows[-1].append(_Cell(match[1].strip('"').replace('""', '"').strip(), *match.span(1)))
-            if match[2] != self.separator:
-                rows.append([])
-        return [row for row in rows if any(cell.text for cell in row)]
+    @abstractmethod
+    def lines_of(self, person: Person) -> list[Line]:
+        """Return the lines that take the marks of someone in this LMS's download."""
 
-    def _named(self, column: str) -> int:
-        names = [{heading.casefold(), re.sub(r" \(\d+\)$", "", heading).casefold()} for heading in self.headings]
-        return self._only([index for index, spellings in enumerate(names) if column.strip().casefold() in spellings])
+    @abstractmethod
+    def name_of(self, line: Line) -> str:
+        """Return the student of a line, for the instructor to read."""
 
-    def _assignment(self, lab: str) -> int:
-        """Canvas heads an assignment's column `Title (id)`. Take the one that names this lab, or else the only one."""
-        titles = {
-            i: m[1].casefold() for i, name in enumerate(self.headings) if (m := re.fullmatch(r"(.*) \(\d+\)", name))
-        }
-        number, words = re.findall(r"(\d*)_?(.*)", lab.casefold())[0]
-        spellings = [re.escape(words).replace("_", "[ _-]")] * bool(words)
-        spellings += [rf"(lab|worksheet)\W*0*{int(number)}\b"] if number else []
-        named = [index for index, title in titles.items() if re.search("|".join(spellings), title)]
-        return self._only(named or list(titles))
+    def is_late(self, line: Line) -> bool:
+        return False
 
-    def _grade_column(self) -> int:
-        """Moodle translates the headings, but the grade always stands before its maximum, the same in every row."""
-        if "grade" in (names := [heading.casefold() for heading in self.headings]):
-            return names.index("grade")
-        columns = [{row[index].text for row in self.rows if index < len(row)} for index in range(len(names))]
-        maxima = [i for i, cells in enumerate(columns) if len(cells) == 1 and re.fullmatch(r"\d+[.,]\d+", min(cells))]
-        return self._only([index - 1 for index in maxima[-1:]])
+    def doubts(self, matched: list[tuple[Person, list[Line]]]) -> list[str]:
+        """Say which matches may not be what they seem."""
+        return []
 
-    def _only(self, columns: list[int]) -> int:
+    def named(self, column: str) -> int:
+        """Return the column with this heading. Canvas's `(id)` may be left off."""
+        wanted = column.strip().casefold()
+        spellings = [(heading, re.sub(r" \(\d+\)$", "", heading)) for heading in map(str.casefold, self.headings)]
+        return self.only([index for index, names in enumerate(spellings) if wanted in names])
+
+    def only(self, columns: list[int]) -> int:
         if len(columns) != 1:
             names = ", ".join(repr(heading) for heading in self.headings[2:])
             raise Refusal(f"Name the column of {self.path} that takes the marks, with --column. It has {names}.")
+        if short := [line[0] for line in self.students if len(line.cells) <= columns[0]]:
+            raise Refusal(f"{self.path}: the row of {short[0]!r} is cut short. Export the file again.")
         return columns[0]
 
-    def _ids(self, row: list[_Cell], lms: str) -> list[str]:
-        if lms:
-            return [row[1].text] if self.lms == "Canvas" else re.findall(r"\d+$", row[0].text)
-        # A file named after its student may carry any of the ids or the e-mail address.
-        wanted = [i for i, heading in enumerate(self.headings[: self.column]) if re.search(r"(?i)\bid\b|mail", heading)]
-        return _texts([row[index] for index in wanted])
-
-    def fill(self, rows: list[Row], possible: float, ours: dict[str, list[str]]) -> Filled:
-        """Enter each total. A mark already there is replaced only if it is one of `ours`, from an earlier run."""
-        filled, changes = Filled(), {}
-        maximum = _value(self.maximum) or possible
-        if maximum != possible:
-            filled.notes.append(
-                f"The gradebook's assignment is out of {maximum:g}, so totals were scaled from {possible:g}."
-            )
-        lines: dict[tuple[str, str], list[list[_Cell]]] = {}
-        for line in self.rows:
-            for lms in (self.lms, ""):
-                for id in set(self._ids(line, lms)):
-                    lines.setdefault((lms, id), []).append(line)
-        for row in rows:
-            who = row.submission
-            found = lines.get((who.lms, who.id.casefold()), [])
-            if len(found) != 1:
-                filled.notes.append(f"{who.student} matches no single row of the gradebook.")
-            elif row.total is not None:
-                cell, mark = found[0][self.column], f"{round(row.total * maximum / possible, 2):g}"
-                if cell.text.strip("-") and _value(cell.text) not in map(_value, [mark, *ours.get(who.id, [])]):
-                    filled.notes.append(f"{who.student} keeps the gradebook's {cell.text}; grading gives {mark}.")
-                    continue
-                filled.written[who.id] = mark
-                if "," in self.maximum or self.separator == ";":
-                    mark = mark.replace(".", ",") if "." not in self.maximum else mark
-                changes[cell.start, cell.end] = (
-                    f'"{mark}"' if self.separator in mark or self.text.startswith('"', cell.start) else mark
-                )
-        if not any((row.submission.lms, row.submission.id.casefold()) in lines for row in rows):
+    def one_number(self, stated: set[str]) -> str:
+        if len(stated) > 1 or not all(map(number, stated)):
             raise Refusal(
-                f"No submission has an id that is in {self.path}. Is it the {self.lms} export for this class?"
+                f"{self.path} says that the assignment is out of {sorted(stated)}. It must be one number above 0."
             )
-        parts, position = [], 0
-        for (start, end), mark in sorted(changes.items()):
-            parts += [self.text[position:start], mark]
-            position = end
-        filled.content = "".join([*parts, self.text[position:]]).encode(errors="surrogateescape")
+        return min(stated, default="")
+
+    def match(self, people: Sequence[Person]) -> tuple[dict[str, list[Line]], list[str]]:
+        """Return each person's lines by uid, and notes on doubtful matches."""
+        found = [(who, self.lines_of(who) if who.lms == self.lms else self._by_any_id(who)) for who in people]
+        if not any(lines for _, lines in found):
+            raise Refusal(
+                f"No submission has an id that is in {self.path}. Is it the {self.lms} export for this assignment?"
+            )
+        notes = self.doubts([(who, lines) for who, lines in found if lines and who.lms == self.lms])
+        return {who.uid: lines for who, lines in found}, notes
+
+    def _by_any_id(self, person: Person) -> list[Line]:
+        """A plain file may be named by any of its student's ids, or their address. Another LMS's ids mean nothing."""
+        if person.lms:
+            return []
+        columns = [
+            i for i, heading in enumerate(self.headings[: self.column]) if re.search(r"(?i)\bid\b|mail", heading)
+        ]
+        wanted = person.id.casefold()
+        lines = [line for line in self.students if any(line[index].casefold() == wanted for index in columns)]
+        return lines if len(lines) == 1 else []
+
+    def fill(self, totals: list[Total], possible: float) -> Filled:
+        """Enter each total, scaled to the assignment's maximum."""
+        lines, notes = self.match([total.person for total in totals])
+        claims = Counter(line for own in lines.values() for line in own)
+        filled, marks = Filled(notes=notes), {}
+        maximum = number(self.maximum) or possible
+        if maximum != possible:
+            notes.append(f"The gradebook's assignment is out of {maximum:g}, so totals were scaled from {possible:g}.")
+        for total in totals:
+            mark = "" if total.points is None else f"{round(total.points * maximum / possible, 2):g}"
+            own = lines[total.person.uid]
+            if not own:
+                notes.append(f"{total.person.student} matches no single row of the gradebook.")
+            for line in own:
+                if claims[line] > 1:
+                    notes.append(
+                        f"{total.person.student} is one of several submissions for {self.name_of(line)}, so none is "
+                        "entered. Remove the others with --drop."
+                    )
+                elif obstacle := self._obstacle(line, mark, total.ours):
+                    notes.append(obstacle)
+                elif mark:
+                    marks[line] = filled.entered[total.person.uid] = mark
+        filled.content, filled.rows = self._joined(marks), len(marks)
         return filled
 
+    def _obstacle(self, line: Line, mark: str, ours: list[str]) -> str:
+        """A mark that someone else entered is never replaced."""
+        there = line[self.column]
+        if not there.strip("-") or (mark and number(there) in map(number, [mark, *ours])):
+            return ""
+        grading = f"grading gives {mark}" if mark else "grading has no finished total"
+        return f"{self.name_of(line)} keeps the gradebook's {there}; {grading}."
 
-def _texts(cells: list[_Cell]) -> list[str]:
-    return [cell.text.casefold() for cell in cells]
+    def _joined(self, marks: dict[Line, str]) -> bytes:
+        text = [self.table.bom]
+        for line in self.table.lines:
+            raw = [cell.raw for cell in line.cells]
+            if line in marks:
+                raw[self.column] = self._spelt(marks[line], quoted=raw[self.column].startswith('"'))
+            text += [self.table.separator.join(raw[index] for index in self.kept if index < len(raw)), line.end]
+        return "".join(text).encode(errors="surrogateescape")
+
+    def _spelt(self, mark: str, quoted: bool) -> str:
+        """Spell a mark with the file's own decimal sign."""
+        if "," in self.maximum or (self.table.separator == ";" and "." not in self.maximum):
+            mark = mark.replace(".", ",")
+        return f'"{mark}"' if quoted or self.table.separator in mark else mark
 
 
-def _value(text: str) -> float | None:
-    return float(text.replace(",", ".")) if re.fullmatch(NUMBER, text) else None
-
-
-def _is_moodle(rows: list[list[_Cell]]) -> bool:
-    """Every row starts with the same word for "Participant", and a number."""
-    starts = [re.fullmatch(r"([^\d,;\t]+)\d+", row[0].text) for row in rows]
-    return bool(rows) and len(rows[0]) > 2 and all(starts) and len({start[1] for start in starts if start}) == 1
+def number(text: str) -> float | None:
+    return float(text.replace(",", ".")) if re.fullmatch(r"\d+(?:[.,]\d+)?", text) else None
