@@ -114,5 +114,5 @@ def to_numbers(cells: Column, mark: str) -> Array:
             cells = pc.replace_substring(cells, old, new)
     if mark == ",":
         cells = _translated(cells, bytes.maketrans(b",", b"."))
-    numbers: Array = cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    numbers: Array = cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     return numbers

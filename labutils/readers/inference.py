@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ MARKS = {".": Kind.POINT, ",": Kind.COMMA}
 HOLDS = {".": Kind.HOLDS_POINT, ",": Kind.HOLDS_COMMA}
 GAP = (Kind.EMPTY | Kind.MARKER).value
 UNIT = sum(UNIT_KINDS)
+TEXT, STR = "text", pd.StringDtype(na_value=np.nan)
+VALUE = (Kind.POINT | Kind.COMMA | Kind.DATE | Kind.FLAG).value
 Readings = dict[str, Any]  # each way to read a column, under the setting that would choose it
 
 
@@ -29,8 +32,9 @@ Readings = dict[str, Any]  # each way to read a column, under the setting that w
 class Findings:
     """What some columns could be, before the rest of the table has its say."""
 
-    readings: dict[str, Readings] = field(default_factory=dict)  # text has none
+    readings: dict[str, Readings] = field(default_factory=dict)
     markers: set[str] = field(default_factory=set)  # those seen among numbers, dates and flags
+    marked: set[str] = field(default_factory=set)  # the columns that hold a marker
     doubts: list[str] = field(default_factory=list)
 
 
@@ -47,12 +51,14 @@ def type_columns(
     readings = {name: ways for part in found for name, ways in part.readings.items()}
     markers = SURE_MARKERS.union(*(part.markers for part in found))
     shown = {way for ways in readings.values() if len(ways) == 1 for way in ways}
+    marked = set().union(*(part.marked for part in found)) - set(text)
     columns = {}
-    for place, name in enumerate(grid.names):
-        if name in readings:
-            columns[name] = _choose(readings[name], [chosen, shown, {fallback}], grid, name)
+    for name in grid.names:
+        ways = readings[name]
+        if TEXT in ways:
+            columns[name] = pd.array(_without(ways[TEXT], markers) if name in marked else ways[TEXT], dtype=STR)
         else:
-            columns[name] = _words(grid.block(place, 1), set() if name in text else markers)
+            columns[name] = _choose(ways, [chosen, shown, {fallback}], grid, name)
     for doubt in [doubt for part in found for doubt in part.doubts][:10]:
         warnings.warn(doubt, stacklevel=3)
     return pd.DataFrame(columns, copy=len(columns) > 100)  # pandas is slow with many separate columns
@@ -63,19 +69,39 @@ def _read_block(grid: Grid, first: int, count: int, text: Collection[str], dates
     cells = grid.block(first, count)
     bits = classify(cells).reshape(len(names), height)
     gaps = bits & GAP > 0
-    known = pc.if_else(gaps.ravel(), None, cells) if gaps.any() else cells
+    known = _masked(cells, gaps)
     free = np.array([name not in text and name not in dates for name in names])
-    found = Findings(_read_numbers(known, bits, names, free))
+    found = Findings(_read_numbers(known, bits, names, free) | _read_flags(known, bits, names, free))
+    promising = free & (bits & VALUE).any(axis=1)
     for i, name in enumerate(names):
-        if name not in found.readings and name not in text:
-            ways, doubt = _read_other(known.slice(i * height, height), bits[i], name, name in dates)
-            if ways:
-                found.readings[name] = ways
-            if doubt:
-                found.doubts.append(doubt)
-    typed = np.array([name in found.readings for name in names]) & ~gaps.all(axis=1)
-    found.markers = set(pc.unique(cells.filter((gaps & typed[:, None]).ravel())).to_pylist())
+        if name in dates or (promising[i] and name not in found.readings):
+            _read_other(known.slice(i * height, height), bits[i], name, name in dates, found)
+    typed = np.array([name in found.readings for name in names])
+    marked = bits & Kind.MARKER.value > 0
+    found.markers = set(pc.unique(cells.filter((marked & typed[:, None]).ravel())).to_pylist())
+    found.marked = set(compress(names, np.asarray(marked.any(axis=1))))
+    if not typed.all():
+        words = _masked(cells, bits & Kind.EMPTY.value > 0).cast(pa.large_string())  # as pandas holds text
+        for i in np.flatnonzero(~typed).tolist():
+            found.readings[names[i]] = {TEXT: words.slice(i * height, height)}
     return found
+
+
+def _masked(cells: Column, gaps: Array) -> Column:
+    return pc.if_else(gaps.ravel(), None, cells) if gaps.any() else cells
+
+
+def _read_flags(cells: Column, bits: Array, names: list[str], free: Array) -> dict[str, Readings]:
+    """Read the columns in which every cell is a gap, true or false."""
+    flags = bits & Kind.FLAG.value > 0
+    fits = free & flags.any(axis=1) & (flags | (bits & GAP > 0)).all(axis=1)
+    if not fits.any():
+        return {}
+    truths = cells.filter(np.repeat(fits, bits.shape[1])).cast(pa.bool_()).fill_null(False)
+    columns = zip(compress(names, fits), np.array(truths).reshape(-1, bits.shape[1]), flags[fits], strict=True)
+    return {
+        name: {"": column if known.all() else pd.arrays.BooleanArray(column, ~known)} for name, column, known in columns
+    }
 
 
 def _read_numbers(cells: Column, bits: Array, names: list[str], free: Array) -> dict[str, Readings]:
@@ -99,38 +125,39 @@ def _read_numbers(cells: Column, bits: Array, names: list[str], free: Array) -> 
     return readings
 
 
-def _read_other(cells: Column, bits: Array, name: str, is_time: bool) -> tuple[Readings, str]:
-    """Read a column that is not all numbers. Give its readings, and a warning if a few cells keep it text."""
+def _read_other(cells: Column, bits: Array, name: str, is_time: bool, found: Findings) -> None:
+    """Read a column as dates if it is mostly dates. If a few cells keep a column text, note them."""
     bits = bits[bits & GAP == 0]
     counts = {kind: np.count_nonzero(bits & kind.value) for kind in (Kind.DATE, Kind.FLAG, Kind.POINT, Kind.COMMA)}
     kind = max(counts, key=counts.__getitem__)
-    if is_time or (kind == Kind.DATE and 2 * counts[kind] >= len(bits) > 0):
-        return _read_times(cells, name, is_time)
-    if not 2 * counts[kind] >= len(bits) > 0:
-        return {}, ""
-    if kind == Kind.FLAG and counts[kind] == len(bits):
-        return {"": cells.cast(pa.bool_()).to_pandas().astype("boolean" if cells.null_count else bool)}, ""
-    return {}, _odd_values(cells.drop_null(), bits, name, kind)
+    mostly = 2 * counts[kind] >= len(bits)
+    if is_time or (mostly and kind == Kind.DATE):
+        _read_times(cells, name, is_time, found)
+    elif mostly and (odd := _odd_values(cells.drop_null(), bits, kind)):
+        found.doubts.append(_doubt(name, "true or false" if kind == Kind.FLAG else "numbers", odd))
 
 
-def _read_times(cells: Column, name: str, is_time: bool) -> tuple[Readings, str]:
+def _read_times(cells: Column, name: str, is_time: bool, found: Findings) -> None:
     ways, odd = read_dates(cells, periods=is_time)
+    if ways:
+        # Without a copy, the column could not be edited.
+        found.readings[name] = {way: dates.to_pandas().copy() for way, dates in ways.items()}
+        return
     some_fit = len(odd) < len(pc.unique(cells.drop_null()))
-    if odd and is_time:
+    if is_time:
         advice = _gap_advice(odd) if some_fit else "Write them like 2025-01-31, 2025-01, 2025Q1 or 2025."
         raise ValueError(f"Column {name!r} is not all times, because of {_listed(odd)}. {advice}")
-    doubt = _doubt(name, "dates", odd) if odd and some_fit else ""
-    return {way: dates.to_pandas() for way, dates in ways.items()}, doubt
+    if some_fit:
+        found.doubts.append(_doubt(name, "dates", odd))
 
 
-def _odd_values(cells: Column, bits: Array, name: str, kind: Kind) -> str:
-    """Name the cells that are not of this kind, or are in another unit than the first."""
+def _odd_values(cells: Column, bits: Array, kind: Kind) -> list[str]:
+    """Give the cells that are not of this kind, or are in another unit than the first."""
     units = bits & UNIT
     fits = (bits & kind.value > 0) & ((units == 0) | (units == units[np.argmax(units > 0)]))
     if (bits[~fits] & Kind.CODE.value).all():
-        return ""  # codes are text by design
-    odd = pc.unique(cells.filter(~fits)).to_pylist()
-    return _doubt(name, "true or false" if kind == Kind.FLAG else "numbers", odd)
+        return []  # codes are text by design
+    return list(pc.unique(cells.filter(~fits)).to_pylist())
 
 
 def _doubt(name: str, kind: str, odd: list[str]) -> str:
@@ -167,8 +194,10 @@ def _choose(readings: Readings, clues: Sequence[set[str]], grid: Grid, name: str
     )
 
 
-def _words(cells: Column, markers: set[str]) -> pd.Series:
-    """Make the empty cells of a text column missing, and those with a marker. Among two-letter codes, NA is one."""
-    if "NA" in markers and pc.any(pc.match_substring_regex(pc.unique(cells), "^(?:[A-MO-Z][A-Z]|N[B-Z])$")).as_py():
-        markers = markers - {"NA"}
-    return pc.if_else(pc.is_in(cells, pa.array(markers | {""})), None, cells).to_pandas()
+def _without(words: Column, markers: set[str]) -> Column:
+    """Make the words that are markers missing. Among two-letter codes, NA is a code."""
+    distinct = pc.unique(words).drop_null()
+    gaps = [word for word in distinct.to_pylist() if word in markers]
+    if "NA" in gaps and pc.sum(pc.match_substring_regex(distinct, "^[A-Z][A-Z]$")).as_py() > 1:
+        gaps.remove("NA")
+    return pc.if_else(pc.is_in(words, pa.array(gaps, words.type)), None, words)

@@ -76,6 +76,13 @@ def test_parquet_keeps_its_types_and_takes_options(path):
     assert values(table) == columns | {"n": [None, 3], "year": [dt.datetime(1995, 1, 1), dt.datetime(1996, 1, 1)]}
 
 
+def test_a_parquet_table_can_be_edited(path):
+    pd.DataFrame({"a": [1, 2], "b": [0.5, 1.5]}).to_parquet(path)
+    table = read_table(path)
+    table.loc[0, "a"], table.loc[0, "b"] = 3, 2.5
+    assert values(table) == {"a": [3, 2], "b": [2.5, 1.5]}
+
+
 def test_baskets_in_parquet(path):
     pd.DataFrame({"order": [1, 2], "items": [["tea", "jam"], ["bun"]]}).to_parquet(path)
     assert read_baskets(path, item="items", item_sep=",") == [["tea", "jam"], ["bun"]]

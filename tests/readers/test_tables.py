@@ -472,6 +472,14 @@ def test_headings_that_are_one_short_can_be_left_out(read):
     assert read(content, header=False, skip=1)["column_3"] == [2, 4]
 
 
+def test_every_cell_can_be_edited(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b,c,d,e\n1,2.5,true,x,2025-01-31\n2,3.5,false,y,2025-02-01\n")
+    table = read_table(path)
+    for name in table:
+        table.loc[0, name] = table.loc[1, name]
+    assert table.nunique().tolist() == [1] * 5
+
+
 def test_repeated_headings_are_numbered(read):
     assert list(read(",".join(["a"] * 5000) + "\n" + ",".join(["1"] * 5000)))[-2:] == ["a_4999", "a_5000"]
 
