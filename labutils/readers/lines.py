@@ -70,9 +70,10 @@ def _has_ids(top: list[str], body: Rows) -> bool:
 
 
 def _has_attributes(top: list[str], body: Rows) -> bool:
-    """Tell whether five rows or more are as long as a first row that never recurs, and most reach its last column."""
+    """Tell whether five rows or more fill the columns of a first row that never recurs, as their own cells do."""
     even = len(body) >= 5 and all(len(row) == len(top) for row in body)
-    return even and 2 * sum(bool(row[-1]) for row in body) > len(body) and _never_recurs(top, body)
+    last = [row[-1] for row in body if row[-1]]
+    return even and 2 * len(last) > len(body) and len(set(last)) < len(last) and _never_recurs(top, body)
 
 
 def _layouts(rows: Rows, subject: str) -> str:

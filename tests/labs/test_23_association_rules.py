@@ -159,7 +159,9 @@ def test_own_data_with_no_rules(tmp_path):
     assert result.my_report.empty and "\n0 rules" in result.printed and "Try lowering" in result.printed
 
 
-@pytest.mark.parametrize("layout, advice", [("orders", "order= and item="), ("one-hot", "one_hot=True")])
+@pytest.mark.parametrize(
+    "layout, advice", [("orders", '"order": "Order", "item": "Item"'), ("one-hot", '"one_hot": True')]
+)
 def test_own_data_refuses_a_wrong_layout(tmp_path, layout, advice):
     with pytest.raises(ValueError, match=advice):
         own_data(LAB, MY_FILE=write(tmp_path, shop(300), layout)["MY_FILE"])
