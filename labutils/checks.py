@@ -3,7 +3,8 @@
 import inspect
 import reprlib
 import traceback
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from types import TracebackType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -61,16 +62,21 @@ def explain(error: BaseException) -> Verdict:
         return Verdict("not yet", str(error))
     message = str(error).strip().partition("\n")[0][:200]
     hint = f"Trying your answer raised {type(error).__name__}: {message}".rstrip(": ")
-    # Below this module's frame comes the check; any later frame from another notebook cell is the student's.
-    frames = list(traceback.walk_tb(error.__traceback__))[1:]
+    below_the_check = error.__traceback__ and error.__traceback__.tb_next
+    if line := getattr(error, "student_line", "") or line_of(below_the_check):  # the grader supplies the first
+        hint += f"\n    at: {line}"
+    return Verdict("not yet", hint)
+
+
+def line_of(trace: TracebackType | None) -> str:
+    """Return the last line in a traceback that stands in a notebook, in another cell than the one it starts in."""
+    frames = list(traceback.walk_tb(trace))
     own = [
         (frame, line)
         for frame, line in frames
         if frame.f_globals.get("__name__") == "__main__" and frame.f_code.co_filename != frames[0][0].f_code.co_filename
     ]
-    if own and (code := traceback.StackSummary.extract(own)[-1].line):
-        hint += f"\n    at: {code}"
-    return Verdict("not yet", hint)
+    return (traceback.StackSummary.extract(own)[-1].line or "") if own else ""
 
 
 def progress(questions: Sequence[str]) -> None:
@@ -110,23 +116,34 @@ def matches(got: Any, want: Any, tolerance: float = 1e-6) -> bool:
     """
     try:
         if isinstance(want, str):
-            return isinstance(got, str) and got.strip().casefold() == want.casefold()
+            return isinstance(got, str) and got.strip().casefold() == want.strip().casefold()
         if isinstance(want, Mapping):
             got = dict(got)
             return got.keys() == want.keys() and all(matches(got[key], want[key], tolerance) for key in want)
         if isinstance(want, set | frozenset):
-            got = list(got)
-            equal = {
-                frozenset(item) if isinstance(item, set) else item for item in got if isinstance(item, set | Hashable)
-            }
-            return len(got) == len(want) and all(
-                wanted in equal or any(matches(item, wanted, tolerance) for item in got) for wanted in want
-            )
-        if not _is_numeric(want):
-            return not isinstance(got, str) and all(matches(a, b, tolerance) for a, b in zip(got, want, strict=True))
-        return bool(np.allclose(numbers(got, np.shape(want)), want, rtol=1e-6, atol=tolerance, equal_nan=True))
+            return _same_members(list(got), want, tolerance)
+        if _is_numeric(want):
+            # Floating point keeps about 16 digits of a large number, and float32 7. Counts and ids are exact.
+            relative = 0 if np.asarray(want).dtype.kind != "f" else min(tolerance, 1e-6)
+            return bool(np.allclose(numbers(got, np.shape(want)), want, rtol=relative, atol=tolerance, equal_nan=True))
+        if isinstance(want, Iterable):
+            pairs = zip(_rows(got), _rows(want), strict=True)
+            return not isinstance(got, str) and all(matches(a, b, tolerance) for a, b in pairs)
+        return got is want or bool(got == want)
     except (NotYet, TypeError, ValueError):
         return False
+
+
+def _same_members(got: list[Any], want: set[Any] | frozenset[Any], tolerance: float) -> bool:
+    equal = {frozenset(item) if isinstance(item, set) else item for item in got if isinstance(item, set | Hashable)}
+    return len(got) == len(want) and all(
+        wanted in equal or any(matches(item, wanted, tolerance) for item in got) for wanted in want
+    )
+
+
+def _rows(value: Any) -> Any:
+    """Looping over a DataFrame would give its headings."""
+    return value.itertuples(index=False, name=None) if hasattr(value, "itertuples") else value
 
 
 def _is_numeric(value: Any) -> bool:

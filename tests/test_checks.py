@@ -54,6 +54,13 @@ def test_a_check_that_cannot_tell_says_plausible_and_progress_counts_it():
         ([[1, "a"]], {(1, "a")}, True),
         ([np.nan], [np.nan], True),
         (np.True_, True, True),
+        (pd.DataFrame({"a": ["x"], "b": [1]}), pd.DataFrame({"a": ["x"], "b": [1.0]}), True),
+        ([("x", 1)], pd.DataFrame({"a": ["x"], "b": [1]}), True),
+        (pd.Timestamp("2024-01-31"), pd.Timestamp("2024-01-31"), True),
+        ([None, 1], [None, 1], True),
+        (pd.DataFrame({"a": ["x"], "b": [2]}), pd.DataFrame({"a": ["x"], "b": [1]}), False),
+        (pd.Timestamp("2024-01-30"), pd.Timestamp("2024-01-31"), False),
+        (2_000_001, 2_000_000, False),
         ([1], 1, False),
         (1, [1, 1], False),
         (None, np.nan, False),
@@ -65,6 +72,10 @@ def test_a_check_that_cannot_tell_says_plausible_and_progress_counts_it():
 )
 def test_matches(got, want, same):
     assert checks.matches(got, want) is same
+
+
+def test_no_tolerance_means_none():
+    assert checks.matches(2e6 + 1, 2e6) and not checks.matches(2e6 + 1, 2e6, tolerance=0)
 
 
 @settings(derandomize=True, deadline=None, max_examples=50)

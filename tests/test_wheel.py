@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def test_wheel(tmp_path):
     key = key_of(find_lab("8"))
     (installed,) = (tmp_path / "env").glob("lib/*/site-packages/labutils/_bundled/labs/solutions/08_*.py")
     model = key.questions["q1"].answer.source
-    peeking = Student(key, q1=f"open({str(installed)!r}).read()\n{model}")
+    peeking = Student(key, q1=f"if open({str(installed)!r}).read():\n" + textwrap.indent(model, "    "))
     write_files(tmp_path / "in", {"honest.ipynb": Student(key, q1=model), "peeking.ipynb": peeking})
     run(labutils, "grade", "8", "in", "--out", "marks")
     rows = read_rows(tmp_path / "marks" / "grades.csv")

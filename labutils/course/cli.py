@@ -44,6 +44,10 @@ def _parser() -> argparse.ArgumentParser:
     refresh.add_argument("labs", nargs="*", metavar="LAB", help=f"{LAB_HELP}; all labs if none is given")
     refresh.set_defaults(run=_refresh)
 
+    verify = commands.add_parser("verify", help="prove that a key's checks pass right answers and fail wrong ones")
+    verify.add_argument("lab", metavar="KEY", help=LAB_HELP)
+    verify.set_defaults(run=_verify)
+
     handout = commands.add_parser("handout", help="make a self-contained assignment, as a folder and a zip")
     handout.set_defaults(run=_handout)
 
@@ -102,6 +106,14 @@ def _refresh(arguments: argparse.Namespace) -> None:
             print(f"Wrote {path}")
 
 
+def _verify(arguments: argparse.Namespace) -> None:
+    from labutils.course.catalogue import find_lab
+    from labutils.course.grading.verify import summary, verified
+    from labutils.course.keys import key_path
+
+    print(summary(verified(key_path(find_lab(arguments.lab)))))
+
+
 def _handout(arguments: argparse.Namespace) -> None:
     from labutils.course.assign.handout import handout
     from labutils.course.catalogue import find_lab
@@ -120,7 +132,8 @@ def _grade(arguments: argparse.Namespace) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from labutils.course.assign.export import to_gradescope, to_nbgrader
+    from labutils.course.assign.gradescope import to_gradescope
+    from labutils.course.assign.nbgrader import to_nbgrader
     from labutils.course.catalogue import find_lab
 
     export = to_nbgrader if arguments.to == "nbgrader" else to_gradescope

@@ -15,6 +15,7 @@ from labutils.course.catalogue import Lab
 from labutils.course.notebooks import read_notebook
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
+SOLUTION_MARK = re.compile(rf"^([ \t]*)[^\S\n]*({BEGIN}|{END})[^\S\n]*$", re.MULTILINE)
 ROLE_TAG = re.compile(r"(answer|check|hidden|wrong|alt|written):(q\d+[a-z]?)")
 POINTS_TAG = re.compile(r"points:(\d+(\.\d+)?)")
 DISPLAY_TAGS = {"hide-input", "hide-output", "hide-cell", "nbval-ignore-output"}
@@ -82,11 +83,22 @@ def defined_names(source: str) -> list[str]:
     return [symbol.get_name() for symbol in table.get_symbols() if symbol.is_assigned()]
 
 
-def key_of(lab: Lab) -> Key:
-    """Return the key of `lab`."""
+def given_code(key: Key, before: Question | None = None) -> list[str]:
+    """Return the key's untagged code, or that above one question's answer."""
+    cells = takewhile(lambda cell: before is None or cell is not before.answer, key.cells)
+    return [cell.source for cell in cells if cell.cell_type == "code" and not role_of(cell)[0]]
+
+
+def key_path(lab: Lab) -> Path:
+    """Return the file that holds the key of `lab`."""
     if lab.key is None:
         raise Refusal(f"Lab {lab.name} has no worksheet.")
-    return read_key(lab.key)
+    return lab.key
+
+
+def key_of(lab: Lab) -> Key:
+    """Return the key of `lab`."""
+    return read_key(key_path(lab))
 
 
 def read_key(path: Path) -> Key:
@@ -94,6 +106,9 @@ def read_key(path: Path) -> Key:
     key = Key(path.stem, read_notebook(path).cells, {})
     if not key.cells or key.cells[0].cell_type != "markdown" or role_of(key.cells[0])[0]:
         raise Refusal(f"{path}, cell 1: a key starts with a Markdown cell that holds its title.")
+    for cell in key.cells:
+        # Windows line ends, or a space of any kind after `# END SOLUTION`, must not hide where a solution ends.
+        cell.source = SOLUTION_MARK.sub(r"\1\2", "\n".join(re.split(r"\r\n?|\n", cell.source)))
     # The second pass needs every question's names, which the first collects.
     for step in (_add_cell, _check_cell):
         for number, cell in enumerate(key.cells, 1):
@@ -133,7 +148,7 @@ def _title_and_prompt(key: Key, answer: NotebookNode, name: str) -> tuple[str, s
     return (heading[1], heading[2].strip()) if heading else ("", prose[-1])
 
 
-def _points(cell: NotebookNode, role: str) -> float:
+def _tags(cell: NotebookNode) -> list[str]:
     if "incorrectly_encoded_metadata" in cell.metadata or re.search(r"tag|:q\d", str(cell.metadata.get("title", ""))):
         raise Refusal('its header is malformed. Write it as: # %% tags=["answer:q1", "points:2"]')
     if header := re.search(r"^[#% ]*(\[\w+\] )?tags\s*=\s*\[.*:q\d.*", cell.source, re.MULTILINE):
@@ -143,8 +158,13 @@ def _points(cell: NotebookNode, role: str) -> float:
     tags = cell.metadata.get("tags", [])
     if not isinstance(tags, list):
         raise Refusal('tags are a list, such as tags=["answer:q1"].')
+    return [str(tag) for tag in tags]
+
+
+def _points(cell: NotebookNode, role: str) -> float:
+    tags = _tags(cell)
     for tag in tags:
-        if not (ROLE_TAG.fullmatch(str(tag)) or POINTS_TAG.fullmatch(str(tag)) or tag in DISPLAY_TAGS):
+        if not (ROLE_TAG.fullmatch(tag) or POINTS_TAG.fullmatch(tag) or tag in DISPLAY_TAGS):
             raise Refusal(f"unknown tag {tag!r}. Use answer, check, hidden, wrong, alt or written, as in 'alt:q1'.")
     if sum(bool(ROLE_TAG.fullmatch(tag)) for tag in tags) > 1:
         raise Refusal("a cell has one role.")
@@ -165,23 +185,31 @@ def _needed_names(check: str, defined: list[str]) -> list[str]:
 
 def _check_cell(key: Key, cell: NotebookNode) -> None:
     role, name = role_of(cell)
-    lines = [line.strip() for line in cell.source.splitlines()]
     if role == "answer":
-        markers = [line for line in lines if line in (BEGIN, END) or re.search(r"(?i)#\s*(begin|end)[ _-]*sol", line)]
-        if not markers or markers != [BEGIN, END] * (len(markers) // 2):
-            raise Refusal(f"each solution stands between a line `{BEGIN}` and a line `{END}`.")
-        if not key.questions[name].cells["check"]:
-            raise Refusal(f"{name} has no check:{name} cell.")
-        if not key.questions[name].names:
-            raise Refusal(f"the checks of {name} use nothing that its answer defines.")
+        _check_answer(key.questions[name])
     elif role in ("check", "hidden"):
-        if BEGIN in lines or set(re.findall(r"""checks\.question\(\s*["'](\w+)""", cell.source)) - {name}:
+        if BEGIN in cell.source or set(re.findall(r"""checks\.question\(\s*["'](\w+)""", cell.source)) - {name}:
             raise Refusal(f"a {role}:{name} cell checks {name} alone, and holds no solution.")
     elif role == "wrong" and not cell.source.startswith("# expect: "):
         raise Refusal("a wrong answer starts with `# expect: <part of the hint>`.")
     elif not role:
-        if sign := SECRET_SIGNS.search(cell.source):
-            raise Refusal(f"it holds {sign[0].strip()!r} but has no tag, so students would see it.")
-        answers = {answer for question in key.checked for answer in question.names}
-        if cell.cell_type == "code" and (given_away := answers.intersection(defined_names(cell.source))):
-            raise Refusal(f"it defines the answer {min(given_away)} but has no tag, so students would see it.")
+        _check_untagged(key, cell)
+
+
+def _check_answer(question: Question) -> None:
+    lines = [line.lstrip(" \t") for line in question.answer.source.split("\n")]
+    markers = [line for line in lines if re.search(r"(?i)#\s*(begin|end)[\s_-]*sol", line)]
+    if not markers or markers != [BEGIN, END] * (len(markers) // 2):
+        raise Refusal(f"each solution stands between a line `{BEGIN}` and a line `{END}`.")
+    if not question.cells["check"]:
+        raise Refusal(f"{question.id} has no check:{question.id} cell.")
+    if not question.names:
+        raise Refusal(f"the checks of {question.id} use nothing that its answer defines.")
+
+
+def _check_untagged(key: Key, cell: NotebookNode) -> None:
+    if sign := SECRET_SIGNS.search(cell.source):
+        raise Refusal(f"it holds {sign[0].strip()!r} but has no tag, so students would see it.")
+    answers = {answer for question in key.checked for answer in question.names}
+    if cell.cell_type == "code" and (given_away := answers.intersection(defined_names(cell.source))):
+        raise Refusal(f"it defines the answer {min(given_away)} but has no tag, so students would see it.")

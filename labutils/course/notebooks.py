@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,18 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
+from labutils.course import Refusal
+
 KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
 def read_notebook(path: Path) -> NotebookNode:
     """Read a py:percent or .ipynb notebook."""
-    notebook: NotebookNode = jupytext.read(path, fmt="py:percent" if path.suffix == ".py" else "ipynb")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        notebook: NotebookNode = jupytext.reads(text, fmt="py:percent" if path.suffix == ".py" else "ipynb")
+    except (ValueError, nbformat.ValidationError) as error:
+        raise Refusal(f"{path} is not a notebook saved as UTF-8: {str(error)[:200]}") from None
     for cell in notebook.cells:
         cell.metadata.pop("lines_to_next_cell", None)
     return notebook
@@ -28,11 +34,17 @@ def new_notebook(cells: Iterable[NotebookNode], **metadata: Any) -> NotebookNode
         metadata={"kernelspec": KERNEL, "language_info": {"name": "python", "pygments_lexer": "ipython3"}, **metadata}
     )
     notebook.cells = list(cells)
-    seen: Counter[str] = Counter()
-    for cell in notebook.cells:
-        seen[cell.source] += 1
-        cell.id = hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
+    for cell, name in zip(notebook.cells, cell_ids(notebook.cells), strict=True):
+        cell.id = name
     return notebook
+
+
+def cell_ids(cells: Iterable[NotebookNode]) -> Iterator[str]:
+    """Yield an id for each cell, made from its text. A cell that has another has been edited since we wrote it."""
+    seen: Counter[str] = Counter()
+    for cell in cells:
+        seen[cell.source] += 1
+        yield hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
 
 
 def write_notebook(notebook: NotebookNode, path: Path) -> None:

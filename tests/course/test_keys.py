@@ -70,6 +70,32 @@ def test_a_key_may_be_an_ipynb(tmp_path):
     assert worksheet(read_key(tmp_path / "sample_key.ipynb")) == worksheet(read_key(SAMPLE_KEY))
 
 
+@pytest.mark.parametrize(
+    "old, new", [("\n", "\r\n"), ("END SOLUTION", "END SOLUTION\u00a0"), ("BEGIN SOLUTION", "BEGIN SOLUTION\u2003")]
+)
+def test_odd_spaces_leave_no_answer_in_the_worksheet(tmp_path, old, new):
+    cells = read_key(SAMPLE_KEY).cells
+    for cell in cells:
+        cell.source = cell.source.replace(old, new)
+    write_notebook(nbformat.v4.new_notebook(cells=cells), tmp_path / "sample_key.ipynb")
+    assert worksheet(read_key(tmp_path / "sample_key.ipynb")) == worksheet(read_key(SAMPLE_KEY))
+
+
+@pytest.mark.parametrize("name", ["key.ipynb", "worksheets/key.ipynb"])
+def test_refresh_keeps_a_notebook_that_somebody_has_typed_in(tmp_path, capsys, name):
+    key = tmp_path / "key.py"
+    key.write_text(TEXT, encoding="utf-8")
+    assert main(["refresh", str(key)]) == 0
+    made = (tmp_path / name).read_bytes()
+    (tmp_path / name).write_bytes(made.replace(b"3.0, 5.0", b"3.5, 4.5"))
+    key.write_text(TEXT.replace("small sums", "little sums"), encoding="utf-8")
+    assert main(["refresh", str(key)]) == 1
+    assert "has been edited" in capsys.readouterr().err and b"3.5, 4.5" in (tmp_path / name).read_bytes()
+    (tmp_path / name).write_bytes(made)
+    key.touch()
+    assert main(["refresh", str(key)]) == 0 and b"little sums" in (tmp_path / name).read_bytes()
+
+
 def test_the_key_in_the_manual_runs_and_refreshes_to_the_same_bytes(tmp_path):
     manual = (course_root() / "docs" / "keys.md").read_text(encoding="utf-8")
     extra = '# %% tags=["nbval-ignore-output"]\nimport time\ntime.time()\n'

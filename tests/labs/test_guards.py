@@ -14,7 +14,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from pandas import DataFrame
 
 from labutils.course.book.refresh import run_source
-from labutils.course.notebooks import new_notebook, read_notebook, write_notebook
+from labutils.course.notebooks import new_notebook, write_notebook
 from labutils.paths import course_root
 from support import figures, guards
 
@@ -93,7 +93,8 @@ def test_figure_tolerance_passes_rounding_and_sees_changes():
 def test_nbval_fails_a_changed_figure(tmp_path):
     source = tmp_path / "same.py"
     source.write_text("# %%\nimport matplotlib.pyplot as plt\nplt.plot([0, 1, 2])\nplt.show()\n")
-    notebook = read_notebook(run_source(source))
+    notebook = run_source(source)
+    write_notebook(notebook, tmp_path / "same.ipynb")
     notebook.cells[0].source = notebook.cells[0].source.replace("[0, 1, 2]", "[0, 1.5, 2]")
     write_notebook(notebook, tmp_path / "changed.ipynb")
     command = [sys.executable, "-m", "pytest", "-p", "support.figures", "--nbval", "--nbval-current-env"]

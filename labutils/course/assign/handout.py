@@ -2,15 +2,18 @@
 
 import shutil
 import tempfile
-import zipfile
 from pathlib import Path
 
+from nbformat import NotebookNode
+
 from labutils.course import Refusal
-from labutils.course.bundle import add_support, requirements
+from labutils.course.bundle import copy_files, copy_helpers, requirements
 from labutils.course.catalogue import Lab
-from labutils.course.keys import key_of
+from labutils.course.grading.verify import verified
+from labutils.course.keys import Key, key_path
 from labutils.course.notebooks import new_notebook, read_notebook, relinked, write_notebook
 from labutils.course.worksheets import worksheet
+from labutils.course.written import Written, digests
 from labutils.paths import course_root
 
 README = """# {title}
@@ -28,37 +31,36 @@ From Data Mining Labs. `LICENSE.md` has the terms, and `data/manifest.toml` the 
 
 def handout(lab: Lab, out: Path) -> Path:
     """Write `out`/NAME and `out`/NAME.zip, and return the zip."""
-    key, folder = key_of(lab), out / lab.name
-    archive = out / f"{lab.name}.zip"
-    if folder.exists() and not _is_untouched(folder, archive):
+    written = Written(out, lab.name)
+    if foreign := [name for name in digests(out / lab.name) if f"{lab.name}/{name}" not in written.files]:
         raise Refusal(
-            f"{folder} exists and holds work that is not ours to overwrite. Move it, or choose another --out."
+            f"{out / lab.name} holds {foreign[0]}, which is not ours. Move the folder, or choose another --out."
         )
-    notebooks = {"worksheet": worksheet(key)}
-    if lab.lesson:
-        notebooks["lesson"] = new_notebook(read_notebook(lab.lesson.with_suffix(".ipynb")).cells)
+    proof = verified(key_path(lab))
+    key, notebooks = proof.key, notebooks_to_hand_out(lab, proof.key)
     with tempfile.TemporaryDirectory() as scratch:
-        draft = Path(scratch, lab.name)
+        draft, texts = Path(scratch, lab.name), texts_of(notebooks)
         for part, notebook in notebooks.items():
             write_notebook(relinked(notebook, lab.name), draft / f"{lab.name}_{part}.ipynb")
-        code = [cell.source for notebook in notebooks.values() for cell in notebook.cells if cell.cell_type == "code"]
-        add_support(lab, code, draft, code)
-        (draft / "requirements.txt").write_text(requirements(code, draft, "jupyterlab"), encoding="utf-8")
+        copy_helpers(draft, texts, proof.needs.data)
+        answers = [question.answer.source for question in key.checked]
         lesson = f"Read and run `{lab.name}_lesson.ipynb` first. " if lab.lesson else ""
         (draft / "README.md").write_text(README.format(title=key.title, name=lab.name, lesson=lesson), encoding="utf-8")
         shutil.copyfile(course_root() / "LICENSE.md", draft / "LICENSE.md")
-        if folder.exists():
-            shutil.rmtree(folder)
-        shutil.copytree(draft, folder)
-    shutil.make_archive(str(folder), "zip", out, lab.name)
-    return archive
+        copy_files(key_path(lab).parent, proof.needs.handed_out(key), draft)
+        (draft / "requirements.txt").write_text(requirements(texts + answers, draft, "jupyterlab"), encoding="utf-8")
+        shutil.make_archive(str(draft), "zip", scratch, lab.name)
+        written.replace_with(Path(scratch))
+    return out / f"{lab.name}.zip"
 
 
-def _is_untouched(folder: Path, archive: Path) -> bool:
-    """Whether the folder holds nothing but what its zip does."""
-    if not zipfile.is_zipfile(archive):
-        return False
-    files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
-    with zipfile.ZipFile(archive) as zipped:
-        names = {path: path.relative_to(folder.parent).as_posix() for path in files}
-        return all(name in zipped.namelist() and zipped.read(name) == path.read_bytes() for path, name in names.items())
+def notebooks_to_hand_out(lab: Lab, key: Key) -> dict[str, NotebookNode]:
+    notebooks = {"worksheet": worksheet(key)}
+    if lab.lesson:
+        notebooks["lesson"] = new_notebook(read_notebook(lab.lesson.with_suffix(".ipynb")).cells)
+    return notebooks
+
+
+def texts_of(notebooks: dict[str, NotebookNode]) -> list[str]:
+    """Return the cells' sources. Prose counts too, since a prompt may name the data set to load."""
+    return [cell.source for notebook in notebooks.values() for cell in notebook.cells]

@@ -14,6 +14,7 @@ from labutils.course import Refusal
 from labutils.course.catalogue import all_labs
 from labutils.course.notebooks import write_notebook
 from labutils.course.worksheets import PROGRESS, notebooks_of
+from labutils.course.written import Written
 from labutils.paths import course_root
 
 LATEX = "latexmk texlive-xetex texlive-latex-extra texlive-fonts-recommended tex-gyre fonts-freefont-otf"
@@ -28,18 +29,23 @@ def build_book(folder: Path, solutions: bool = False, pdf: bool = False) -> Path
             "Elsewhere, install TeX Live or MacTeX."
         )
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch)
+        source, draft = Path(scratch, "source"), Path(scratch, "draft")
         stage(source, solutions, pdf)
-        build = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", scratch]
+        build = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", str(source)]
         build += ["--all", "-W", "--keep-going", "-q"]
-        if not pdf:
-            _run([*build, "--path-output", str(folder.resolve())], source)
-            return folder / "_build" / "html" / "index.html"
-        _run([*build, "--builder", "latex"], source)
-        _run(["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error", "book.tex"], source / "_build" / "latex")
-        (folder / "_build" / "pdf").mkdir(parents=True, exist_ok=True)
-        shutil.copy(source / "_build" / "latex" / "book.log", folder / "_build" / "pdf" / "latex.log")
-        return Path(shutil.copy(source / "_build" / "latex" / "book.pdf", folder / "_build" / "pdf" / PDF_NAME))
+        if pdf:
+            latex = source / "_build" / "latex"
+            _run([*build, "--builder", "latex"], source)
+            _run(["latexmk", "-pdf", "-interaction=nonstopmode", "-halt-on-error", "book.tex"], latex)
+            (draft / "pdf").mkdir(parents=True)
+            (latex / "book.log").rename(draft / "pdf" / "latex.log")
+            (latex / "book.pdf").rename(draft / "pdf" / PDF_NAME)
+        else:
+            _run(build, source)
+            draft.mkdir()
+            (source / "_build" / "html").rename(draft / "html")
+        Written(folder / "_build", "pdf" if pdf else "html").replace_with(draft)
+    return folder / "_build" / "pdf" / PDF_NAME if pdf else folder / "_build" / "html" / "index.html"
 
 
 def _run(command: list[str], folder: Path) -> None:

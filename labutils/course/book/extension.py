@@ -1,11 +1,12 @@
 """The book's Sphinx extension."""
 
 import re
-import shutil
 from pathlib import Path
 from typing import Any
 
+from labutils.course import Refusal
 from labutils.course.book.overviews import expand
+from labutils.course.written import Written, digests
 
 
 def setup(app: Any) -> dict[str, bool]:
@@ -32,6 +33,15 @@ def _forget_solutions(app: Any) -> None:
     """Sphinx never removes a page, so those of an earlier `--solutions` build would be published with this one."""
     site = Path(app.outdir)
     if (site / "labs" / "solutions").exists():
-        for leftover in ("labs", "_sources", "_images"):
-            shutil.rmtree(site / leftover, ignore_errors=True)
-        (site / "searchindex.js").unlink(missing_ok=True)
+        Written(site.parent, site.name).withdraw()
+    if left := sorted(site.glob("labs/solutions/[0-9][0-9]_*.html")):
+        raise Refusal(f"{left[0]} would publish worked solutions, and is not ours to delete. Move it.")
+    before = digests(site)
+    app.connect("build-finished", lambda *_: _record_pages(site, before))
+
+
+def _record_pages(site: Path, before: dict[str, str]) -> None:
+    """Let `labutils book` replace what a plain `jupyter-book build` wrote."""
+    written = Written(site.parent, site.name)
+    new = {f"{site.name}/{name}": digest for name, digest in digests(site).items() if before.get(name) != digest}
+    written.record(written.files | new)

@@ -15,8 +15,9 @@ from PIL import Image
 
 from labutils.course import ONE_THREAD, Refusal
 from labutils.course.catalogue import Lab
-from labutils.course.keys import key_of
-from labutils.course.notebooks import new_notebook, read_notebook, write_notebook
+from labutils.course.grading.verify import verified
+from labutils.course.keys import read_key
+from labutils.course.notebooks import cell_ids, new_notebook, read_notebook, write_notebook
 from labutils.course.worksheets import worksheet
 
 
@@ -30,16 +31,39 @@ class OwnKernel(AsyncKernelManager):
 
 def refresh(lab: Lab) -> list[Path]:
     """Rewrite the lesson's and the key's .ipynb, and the worksheet. Return the paths written."""
-    blank = worksheet(key_of(lab)) if lab.key else None
-    written = [run_source(source) for source in (lab.lesson, lab.key) if source and source.suffix == ".py"]
-    if blank:
-        write_notebook(blank, lab.worksheet)
-        written.append(lab.worksheet)
-    return written
+    sources = [source for source in (lab.lesson, lab.key) if source and source.suffix == ".py"]
+    for source in sources:
+        _require_unedited(source.with_suffix(".ipynb"), read_notebook(source), source)
+    blank = {}
+    if lab.key:
+        blank[lab.worksheet] = worksheet(read_key(lab.key))
+        _require_unedited(lab.worksheet, blank[lab.worksheet])
+        verified(lab.key)
+    notebooks = {source.with_suffix(".ipynb"): run_source(source) for source in sources} | blank
+    for path, notebook in notebooks.items():
+        write_notebook(notebook, path)
+    return list(notebooks)
 
 
-def run_source(source: Path) -> Path:
-    """Run a py:percent notebook and store it, with its outputs, in the .ipynb beside it."""
+def _require_unedited(path: Path, new: NotebookNode, source: Path | None = None) -> None:
+    """Refuse to overwrite a notebook that somebody has typed in, or changed after its `source`."""
+    if not path.exists():
+        return
+    old, kept = read_notebook(path).cells, {cell.source.strip() for cell in new.cells} | {""}
+    pairs = zip(old, cell_ids(old), strict=True)
+    typed = any(cell.get("id") != name and cell.source.strip() not in kept for cell, name in pairs)
+    is_newer = source is not None and path.stat().st_mtime > source.stat().st_mtime
+    if typed or (is_newer and _outline(old) != _outline(new.cells)):
+        way = f"Copy the changes into {source.name}, or delete the notebook" if source else "Move it"
+        raise Refusal(f"{path} has been edited, and refreshing would lose that work. {way} first.")
+
+
+def _outline(cells: list[NotebookNode]) -> list[tuple[str, list[str]]]:
+    return [(cell.source.strip(), cell.metadata.get("tags", [])) for cell in cells]
+
+
+def run_source(source: Path) -> NotebookNode:
+    """Run a py:percent notebook, and return it with its outputs."""
     notebook = new_notebook(read_notebook(source).cells, jupytext={"formats": "ipynb,py:percent"})
     client = NotebookClient(notebook, kernel_manager_class=OwnKernel, record_timing=False, coalesce_streams=True)
     metadata = notebook.metadata.copy()
@@ -55,8 +79,7 @@ def run_source(source: Path) -> Path:
     target = source.with_suffix(".ipynb")
     if target.exists():
         _keep_unstable_outputs(notebook, read_notebook(target))
-    write_notebook(notebook, target)
-    return target
+    return notebook
 
 
 def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:

@@ -1,6 +1,7 @@
 """The real nbgrader and otter give the same marks as ours."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -52,3 +53,32 @@ def test_otter(course, tmp_path):
             test.get("score", 0) for test in json.loads((tmp_path / "results.json").read_bytes())["tests"]
         )
     assert theirs == ours
+
+
+def test_gradescope_in_an_environment_of_its_own_requirements(tmp_path):
+    """The folders are laid out as on Gradescope, and the student hands in a `labutils` that passes everything."""
+    key, root = key_of(find_lab("1")), tmp_path / "autograder"
+    assert main(["export", "1", "--to", "gradescope", "--out", str(tmp_path)]) == 0
+    shutil.unpack_archive(next(tmp_path.glob("*.zip")), root / "source")
+    uv, python = Path(sys.executable).with_name("uv"), tmp_path / "env" / "bin" / "python"
+    subprocess.run([uv, "venv", "-q", "--python", sys.executable, tmp_path / "env"], check=True)
+    subprocess.run(
+        [uv, "pip", "install", "-q", "--python", python, "-r", root / "source" / "requirements.txt"], check=True
+    )
+
+    first, second = key.checked[3:5]
+    needs_the_lesson = f"import scipy, seaborn\n{first.answer.source}"
+    student = Student(key, **{first.id: needs_the_lesson, second.id: second.cells["wrong"][0]})
+    shutil.copytree(root / "source" / "files" / "labutils", root / "submission" / "labutils")
+    with (root / "submission" / "labutils" / "checks.py").open("a") as file:
+        file.write("\nexpect = require = rule_out = lambda *a, **k: None\n")
+    write_files(root, {"submission/ann.ipynb": student, "submission_metadata.json": b"{}", "results/results.json": b""})
+    program = f"from otter.run.run_autograder import main; main({str(root)!r})"
+    environment = {"PATH": f"{python.parent}:/usr/bin:/bin", "HOME": str(tmp_path)}
+    subprocess.run([python, "-c", program], cwd=root, env=environment, check=True, capture_output=True)
+
+    tests = json.loads((root / "results" / "results.json").read_bytes())["tests"]
+    assert {test["name"]: test["score"] for test in tests if test["score"]} == {first.id: first.points}
+    assert {test["visibility"] for test in tests} == {"after_published"}
+    shown = "".join(test["output"] for test in tests)
+    assert "checks." not in shown.replace("otter_checks.", "") and shown.count("passed") == 1

@@ -11,6 +11,7 @@ import pytest
 from labutils.course.catalogue import all_labs
 from labutils.course.cli import main
 from labutils.course.notebooks import read_notebook
+from support.running import key_with, results_of, right_ones
 from support.secrets import leaks
 from support.students import SAMPLE_KEY, Student, grade, write_files
 
@@ -66,6 +67,31 @@ def test_an_instructors_own_key_travels_with_its_own_file(tmp_path):
     assert main(["handout", str(tmp_path / "sample_key.py"), "--out", str(tmp_path / "out")]) == 0
     assert "0 of 3 checks pass" in run_alone(tmp_path / "out" / "sample_key" / "sample_key_worksheet.ipynb")
     assert grade(tmp_path / "in", tmp_path / "marks", lab=tmp_path / "sample_key.py")["ann"]["total"] == "7"
+
+
+def test_files_and_modules_travel_however_the_key_names_them(tmp_path):
+    given = 'import labutils\nimport shop\nlabutils.load("red" + "_wine")\nprices = shop.read("prices")'
+    key = key_with(
+        tmp_path, ("prices = [3.0, 5.0, 10.0]", given), ("bill, 18,", 'bill, int(open("total.txt").read()),')
+    )
+    shop = b"import numpy\ndef read(name):\n    return numpy.loadtxt(f'{name}.txt')"
+    write_files(tmp_path, {"shop.py": shop, "prices.txt": b"3 5 10", "total.txt": b"18", "exam.txt": b"secret"})
+    assert main(["handout", str(key), "--out", str(tmp_path / "out")]) == 0
+    folder = tmp_path / "out" / "sample_key"
+    assert "0 of 3 checks pass" in run_alone(folder / "sample_key_worksheet.ipynb")
+    assert {path.name for path in folder.glob("*.txt")} == {"prices.txt", "requirements.txt"}
+    assert right_ones(results_of({"ann": Student()}, tmp_path, key)["ann"]) == "q1 q2 q3"
+
+
+@pytest.mark.parametrize(
+    "command, name", [("handout", "sample_key.zip"), ("export --to gradescope", "sample_key_autograder.zip")]
+)
+def test_a_zip_is_replaced_only_while_it_is_as_we_wrote_it(tmp_path, command, name):
+    arguments = [*command.split(), str(SAMPLE_KEY), "--out", str(tmp_path)]
+    assert main(arguments) == main(arguments) == 0
+    with zipfile.ZipFile(tmp_path / name, "a") as archive:
+        archive.writestr("notes.txt", "mine")
+    assert main(arguments) == 1 and "notes.txt" in zipfile.ZipFile(tmp_path / name).namelist()
 
 
 @pytest.mark.slow

@@ -1,17 +1,24 @@
 """What students' code can reach. A probe earns q2's marks if it gets through, and aims only at our own things."""
 
+import os
+import shutil
 import socket
+import subprocess
+import sys
+import textwrap
 
 import pytest
 
 from labutils.course.cli import main
+from labutils.course.grading.run.sandbox import sandbox_command
 from labutils.paths import course_root
 from support import needs
 from support.students import SAMPLE_KEY, Student, grade, write_files
 
 
 def probe(code):
-    return Student(q2=f"import os, socket\n{code}\nbill = 18")
+    """One statement, so that the grader does not go on from its failure to the answer."""
+    return Student(q2="import os, socket\nif True:\n" + textwrap.indent(f"{code}\nbill = 18", "    "))
 
 
 @pytest.mark.slow
@@ -41,12 +48,13 @@ def test_the_sandbox_hides_what_is_open_without_it(tmp_path, monkeypatch):
 def test_limits_cost_one_question(tmp_path):
     needs("bwrap")
     probes = {
-        "processes": "import subprocess\njobs = [subprocess.Popen(['sleep', '20']) for _ in range(60)]",
+        "processes": "import subprocess\njobs = [subprocess.Popen(['sleep', '20']) for _ in range(60)]\njobs[0].wait()",
         "memory": "import time\nblock = np.ones(300_000_000)\ntime.sleep(2)",
-        "disk": "with open('big', 'wb') as file:\n    for _ in range(300):\n        file.write(bytes(2**20))",
+        "disk": "import time\nfor n in range(300):\n    open(f'big{n}', 'wb').write(bytes(2**20))\ntime.sleep(2)",
         "outside_scratch": "open('/elsewhere', 'w')",
         "helpers": "import labutils\nopen(labutils.__file__, 'a')",
-        "connection_folder": "import sys\nopen(sys.argv[2] + '.more', 'w')",
+        "starting_files": "open('/files/more', 'w')",
+        "forking_parent": "open('/proc/1/mem', 'r+b')",
     }
     files = {f"{name}.ipynb": probe(code) for name, code in probes.items()}
     files["honest.ipynb"] = probe("import labutils\nlabutils.load('iris').to_csv('copy.csv')")
@@ -61,3 +69,36 @@ def test_without_a_sandbox_nothing_runs_unasked(tmp_path, monkeypatch, capsys):
     message = capsys.readouterr().err
     assert "apt install bubblewrap" in message and "--no-sandbox" in message
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_an_environment_made_through_a_link(tmp_path):
+    needs("bwrap")
+    link = tmp_path / "local" / "bin" / "python3"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(os.path.realpath(sys.executable))
+    subprocess.run([link, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    program = "from labutils.course.grading.run.sandbox import sandbox_command; sandbox_command([])"
+    subprocess.run([tmp_path / "env" / "bin" / "python", "-c", program], cwd=course_root(), check=True)
+
+
+def stand_in_for_bubblewrap(folder, monkeypatch, script):
+    program = write_files(folder, {"bwrap": f"#!/bin/sh\n{script}\n".encode()}) / "bwrap"
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+
+def test_only_the_options_of_bubblewrap_0_6_are_used(tmp_path, monkeypatch):
+    real = needs("bwrap")
+    newer = "--size|--disable-userns|--assert-userns-disabled|--argv0|--*overlay*|--*bind-fd|--level-prefix"
+    refusal = f'for option; do case "$option" in {newer}) exit 1;; esac; done'
+    stand_in_for_bubblewrap(tmp_path / "bin", monkeypatch, f'{refusal}\nexec {real} "$@"')
+    assert shutil.which("bwrap") != real
+    source = write_files(tmp_path / "in", {"ann.ipynb": Student()})
+    assert grade(source, tmp_path / "out", sandbox=True)["ann"]["q3"] == "4"
+
+
+def test_apparmors_refusal_gets_its_remedy(tmp_path, monkeypatch):
+    stand_in_for_bubblewrap(tmp_path, monkeypatch, "echo 'bwrap: setting up uid map: Permission denied' >&2; exit 1")
+    with pytest.raises(ValueError, match="(?s)AppArmor.*userns,.*apparmor_parser"):
+        sandbox_command([])
