@@ -208,6 +208,7 @@ scores = pd.DataFrame(
 assert scores["ward"].median() > scores["single"].median() + 0.15
 assert scores["single"].max() < 0.8
 assert (scores.max() - scores.min())[["complete", "average"]].min() > 0.2
+print("Samples that score under 0.8:", (scores < 0.8).sum().to_dict())
 scores.agg(["min", "median", "max"]).round(2)
 
 # %%
@@ -216,8 +217,8 @@ print("Cluster sizes under single linkage:", sizes)
 assert sizes.min() == 1
 
 # %% [markdown]
-# Ward usually does well, and on these samples so does average linkage. But each has bad samples, and complete linkage
-# swings wider still, so never trust a branch that you have seen only once. Single linkage never finds all three
+# Ward usually does well, with only 4 bad samples in 30. Average linkage has as good a median, yet goes wrong on 12, and
+# complete linkage swings wider still, so never trust a branch that you have seen only once. Single linkage never finds all three
 # species. Given all the birds, it spends one of its three clusters on a single odd penguin and leaves two species
 # joined.
 #
@@ -529,8 +530,16 @@ plt.show()
 #
 # ## HDBSCAN tries every radius at once
 #
-# One flaw remains. A radius wide enough for Alaska melts nearly all of California into one cluster, and a radius fine
-# enough for California would turn much of Alaska into noise. But we already have a structure that holds every scale: a
+# One flaw remains. A radius wide enough for Alaska melts nearly all of California into one cluster. Try a finer one:
+
+# %%
+at_25, _ = dbscan(kilometres, 25, min_pts=4)
+lost = np.mean(at_25[region == "Alaska"] == -1)
+print(f"At 25 km, {lost:.0%} of Alaska's events are noise")
+assert lost > 0.3
+
+# %% [markdown]
+# No one radius suits both. But we already have a structure that holds every scale: a
 # tree. Two rows are core and neighbours as soon as $\varepsilon$ reaches their **mutual reachability distance**,
 #
 # $$
@@ -563,7 +572,6 @@ finder = HDBSCAN(min_cluster_size=15, min_samples=4, metric="precomputed", copy=
 fine = finder.fit_predict(kilometres)
 widths = [kilometres[np.ix_(fine == c, fine == c)].max() for c in range(fine.max() + 1)]
 assert len(set(fine[zone == 0]) - {-1}) > 10
-assert (needed[region == "Alaska"] > 25).mean() > 0.4  # too sparse for a fine radius
 assert min(widths) < 10 and max(widths) > 5000
 
 # %% tags=["hide-input", "nbval-ignore-output"] reason="HDBSCAN breaks ties differently on different CPUs, which moves a few events" mystnb={"figure": {"caption": "DBSCAN's largest cluster, and what HDBSCAN makes of the same events. Colours repeat on the right, with different markers."}, "image": {"alt": "Two maps of California and Nevada. On the left all events are one cluster. On the right they form more than ten compact clusters, with the thinly spread events between them marked as noise."}}
@@ -600,70 +608,140 @@ plt.show()
 #
 # ## On your own data
 #
-# There is no target here, so every numeric column counts unless you list it in `MY_LEAVE_OUT`. List any known class,
-# code or yes/no column: its few values make perfect gaps, and the "discovered" clusters will merely repeat it. To
-# cluster places, name their two columns in `MY_POSITION`, and only those will be used.
+# A tree will sort any rows into groups within groups. Are yours parted by gaps, or are they slices of one mass? We ask
+# DBSCAN about the gaps, and Ward's tree about the groups. Every column of numbers counts unless you list it in
+# `MY_LEAVE_OUT`. Categories only describe the result: as yes/no columns they would make perfect gaps, and we should
+# "discover" what you told us. To cluster places, name their two columns in `MY_POSITION`.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("iris")  # or "my_table.csv"
-MY_LEAVE_OUT = []  # such as ["year", "class"]
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
+MY_LEAVE_OUT = []  # such as ["year"]
+MY_TREAT_AS = {}  # such as {"class": "category"}, for a class that is a number
 MY_POSITION = None  # or ["latitude", "longitude"], in degrees and in that order
-MY_K = 3  # how many clusters to cut Ward's tree into
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
+MY_K = None  # how many clusters to cut the tree into; None follows DBSCAN
+
+# %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
+my_features, _ = labutils.usable(
+    labutils.positions(my_table, MY_POSITION) if MY_POSITION else my_table,
+    leave_out=[] if MY_POSITION else MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    drop_wild=not MY_POSITION,  # a wild value would squash its column's z-scores
+    min_numbers=2 if MY_POSITION else 1,
+    max_rows=2000,  # both methods will hold the distance of every pair
+    seed=SEED,
+)
+my_numbers = my_features.select_dtypes("number")
+my_in_order = labutils.in_sequence(my_numbers, known=MY_IN_ORDER)
+my_coarse = {name: "category" for name in my_numbers if my_numbers[name].nunique() <= 3}
+if my_coarse:
+    print("The tree may simply split on a column that has only two or three values.")
+    print(f"  To use such columns only as description: MY_TREAT_AS = {my_coarse}")
+
+# %% [markdown]
+# Measurements become z-scores, and places become points on the globe. Whole numbers and rounded values have gaps that
+# only the ruler made, so for DBSCAN we first blur each value across its column's usual step, as [lab 20](20_k_means.ipynb) did.
 
 
 # %%
 def on_globe(position):
     """Places as points in space, in km. Straight lines rank pairs as haversine does."""
-    if position.shape[1] != 2 or (position.abs().max() > [90, 360]).any():
-        raise ValueError("MY_POSITION must name latitude, then longitude, in degrees.")
     latitude, longitude = np.radians(position.to_numpy()).T
-    x, y = np.cos(latitude) * [np.cos(longitude), np.sin(longitude)]
+    x = np.cos(latitude) * np.cos(longitude)
+    y = np.cos(latitude) * np.sin(longitude)
     return EARTH_KM * np.column_stack([x, y, np.sin(latitude)])
 
 
-# %%
-from labutils.features import find_column
+my_place = on_globe if MY_POSITION else StandardScaler().fit_transform
+my_steps = my_numbers.apply(lambda column: np.median(np.diff(np.unique(column))))
+my_blur = np.random.default_rng(SEED).uniform(-0.5, 0.5, my_numbers.shape)
+my_blurred = my_place(my_numbers + my_blur * my_steps.to_numpy())
+my_distances = cdist(my_blurred, my_blurred)
 
-my_table = labutils.read_table(MY_FILE)
-my_limits = {"max_rows": 3000, "seed": SEED}
-if MY_POSITION:
-    my_columns = [find_column(my_table.columns, name) for name in MY_POSITION]
-    my_features, _ = labutils.usable(my_table[my_columns], min_columns=2, **my_limits)
-    my_points = on_globe(my_features)
+# %% [markdown]
+# At some radius DBSCAN breaks even random points into islands. But those islands are barely crowded enough to be core.
+# A real group is far more crowded than the gap around it. So we count a cluster only if its typical row has three times
+# the neighbours that MinPts asks for, and we sweep the radius to find the most such clusters.
+
+
+# %%
+def crowded_groups(distances, eps, min_pts):
+    """DBSCAN's labels, with every thin cluster turned into noise."""
+    labels = DBSCAN(eps, min_samples=min_pts, metric="precomputed").fit_predict(
+        distances
+    )
+    neighbours = (distances <= eps).sum(axis=1)
+    for cluster in range(labels.max() + 1):
+        if np.median(neighbours[labels == cluster]) < 3 * min_pts:
+            labels[labels == cluster] = -1
+    return labels
+
+
+# %%
+my_min_pts = int(np.clip(len(my_numbers) // 20, 5, 12))
+my_widest = np.quantile(my_distances, 0.6)
+my_narrowest = np.quantile(k_distance(my_distances, my_min_pts), 0.25)
+
+my_count = 0
+for eps in np.geomspace(my_narrowest, my_widest, 30):
+    labels = crowded_groups(my_distances, eps, my_min_pts)
+    count = len(set(labels) - {-1})
+    if count >= my_count:  # in a tie the wider radius wins, as it leaves less noise
+        my_count, my_eps, my_dense = count, eps, pd.Series(labels, my_numbers.index)
+
+if my_in_order:
+    print("No verdict: a drifting series is crowded wherever it happened to linger.")
+elif my_count >= 2:
+    print(f"Gaps part these rows into {my_count} crowded groups.")
+    print(f"Radius {labutils.significant(my_eps)}, MinPts {my_min_pts},", end=" ")
+    print(f"and {np.mean(my_dense == -1):.0%} of the rows are noise.")
 else:
-    my_features, _ = labutils.usable(my_table, leave_out=MY_LEAVE_OUT, **my_limits)
-    my_points = StandardScaler().fit_transform(my_features)
-if coarse := [str(name) for name in my_features if my_features[name].nunique() <= 5]:
-    print(f"So few values that they may pass for clusters: {', '.join(coarse)}.")
+    print(f"No clear gap parts two groups of {3 * my_min_pts} rows or more.")
+    print("Any clusters of that size in the tree are convenient slices.")
+
+# %% [markdown]
+# Now the tree, on the values as you gave them. We describe each of its clusters by its medians, in your own units.
 
 # %%
-if MY_K not in range(2, len(my_points)):
-    raise ValueError(f"MY_K must be a whole number from 2 to {len(my_points) - 1}.")
-my_tree = linkage(my_points, "ward")
-print("Heights that leave 1, 2, 3 clusters and so on:", my_tree[:-7:-1, 2].round(1))
-my_clusters = pd.Series(fcluster(my_tree, MY_K, "maxclust"), my_features.index)
+my_k = max(2, my_count) if MY_K is None else MY_K
+if my_k not in range(2, len(my_numbers)):
+    raise ValueError(f"MY_K must be None or from 2 to {len(my_numbers) - 1}.")
+my_tree = linkage(my_place(my_numbers), "ward")
+my_clusters = pd.Series(fcluster(my_tree, my_k, "maxclust"), my_numbers.index)
+
 # A median that some row has: the midpoint of longitudes 179 and -179 would be 0.
-my_profile = my_features.groupby(my_clusters).quantile(0.5, interpolation="lower")
-print("Rows in each cluster:", my_clusters.value_counts().sort_index().to_dict())
-my_profile.T.rename_axis(columns="median in cluster").round(2)
+my_medians = my_numbers.groupby(my_clusters).quantile(0.5, interpolation="lower")
+my_profile = labutils.significant(my_medians, 4)
+for name in my_features.select_dtypes(exclude="number"):
+    for cluster, values in my_features[name].groupby(my_clusters):
+        shares = values.value_counts(normalize=True)
+        my_profile.loc[cluster, name] = f"{shares.idxmax()} {shares.max():.0%}"
+my_profile.insert(0, "(rows)", my_clusters.value_counts())
+print(my_profile.T.rename_axis(columns="cluster").to_string())
+if my_count >= 2:
+    print(pd.crosstab(my_clusters, my_dense, rownames=["Ward"], colnames=["DBSCAN"]))
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The top of Ward's tree for your rows, and where it was cut. A number in brackets counts the rows on that branch."}, "image": {"alt": "A dendrogram of the last merges with a dashed line across it. For the irises, one tall merge joins a small branch to a large one, and the line cuts just below it."}}
+fig, ax = plt.subplots(figsize=(6.4, 3))
+dendrogram(
+    my_tree, 12, "lastp", ax=ax, leaf_font_size=9, link_color_func=lambda _: plots.BLUE
+)
+ax.axhline(my_tree[-int(my_k) :, 2][:2].mean(), color="black", linestyle="--", lw=1)
+ax.set(xlabel="branches", ylabel="height of the merge")
+plt.show()
 
 # %% [markdown]
-# A big drop after the first height speaks for two clusters, after the second for three, and so on. The medians, in
-# your own units, help you to name them. But a tree will cut even a featureless cloud, so the last cell asks HDBSCAN
-# for a second opinion. It looks for dense groups that hold at least a twentieth of the rows.
-
-# %%
-my_size = max(5, len(my_points) // 20)
-my_finder = HDBSCAN(my_size, min_samples=my_size, copy=True)
-my_dense = pd.Series(my_finder.fit_predict(my_points), my_features.index)
-pd.crosstab(my_clusters, my_dense, rownames=["Ward"], colnames=["HDBSCAN (-1: noise)"])
-
-# %% [markdown]
-# Look at the noise column first. By default HDBSCAN cannot answer "one cluster": given a single mass, it calls
-# everything noise, or picks out chance lumps and leaves much noise around them. If noise is scarce, as with the irises,
-# a Ward cluster with a column to itself is probably set apart by a gap, and two that share a column are slices of one
-# mass. `my_clusters` and `my_dense` carry your table's row numbers, so `my_table.assign(cluster=my_clusters)` labels
-# the rows that were used.
+# When DBSCAN finds groups, a last table sets the two answers side by side, with any noise in a column headed -1. For the
+# irises they agree, but for one flower, that a gap parts *setosa* from the rest. Now set `MY_K = 3`. The tree obliges with
+# a third cluster, but it shares a DBSCAN column with the second: those two are slices of one mass.
+#
+# "No clear gap" does not mean that all rows are alike. Groups may touch, be too small, or be hidden by columns that have
+# nothing to do with them, so try leaving such columns out. `my_table.assign(cluster=my_clusters)` labels the rows that
+# were used. For places, or for shapes that Ward cuts across, use `my_dense` in the same way.
 #
 # ## Check your understanding
 #

@@ -432,8 +432,21 @@ plt.show()
 # %% [markdown]
 # From four colours up, k-means has a smaller error than median cut at the same $k$, as its objective would suggest. But
 # within the budget, the choice between the two palettes matters much less than the choice between a palette and JPEG.
-# k-means catches up with JPEG only at about twice the budget. For the café, we take each method's best file within the
-# budget, among the settings tried.
+# k-means seems to catch up at about twice the budget, but only because JPEG is still storing colour at half resolution.
+# Switch that off, and JPEG leads there too.
+
+# %%
+full_colour = saved(photo, "JPEG", quality=90, subsampling="4:4:4")
+full_psnr = psnr(photo, opened(full_colour))
+ours = curves[curves["method"] == "k-means"]
+same_size = np.interp(len(full_colour), ours["bytes"], ours["PSNR"])
+print(
+    f"At {kilobytes(full_colour)} kB: JPEG {full_psnr:.1f} dB, k-means {same_size:.1f}"
+)
+assert full_psnr > same_size + 0.3
+
+# %% [markdown]
+# For the café, we take each method's best file within the budget, among the settings tried.
 
 # %%
 by_k = curves.pivot(index="setting", columns="method", values="PSNR")
@@ -596,13 +609,50 @@ plt.show()
 #
 # ## On your own data
 #
-# Point `MY_FILE` at a photograph, logo or screenshot. Nothing is written unless you give `MY_SAVE_AS` a name, and an
-# existing file is never replaced.
+# Is a palette the right way to shrink your picture, or would JPEG do better with the same bytes? Point `MY_FILE` at a
+# photograph, logo or screenshot. Nothing is written unless you give `MY_SAVE_AS` a name, and an existing file is never
+# replaced.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("astronaut")  # or "my_photo.jpg"
 MY_COLOURS = 16  # 1 to 256
 MY_SAVE_AS = None  # or "my_photo_16.png", to keep the palette version
+
+# %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_picture = labutils.read_image(MY_FILE)
+if my_picture.mode == "RGBA" and my_picture.getextrema()[3][0] == 255:
+    my_picture = my_picture.convert("RGB")  # every pixel is opaque
+my_bytes = Path(MY_FILE).expanduser().stat().st_size
+print(f"{my_bytes:,} bytes, {my_picture.width} by {my_picture.height} pixels")
+
+my_reduced = labutils.quantize(my_picture, MY_COLOURS, seed=SEED)
+my_files = {"palette PNG": saved(my_reduced)}
+
+# %% [markdown]
+# The size of the palette file is JPEG's budget. A higher quality makes a larger file, so we can find the highest that
+# fits by halving the range. We do so twice: with colour at half resolution, and in full.
+
+
+# %%
+def best_jpeg(picture, budget, subsampling):
+    """The JPEG file of the highest quality within the budget, or None."""
+    best, low, high = None, 1, 100
+    while low <= high:
+        quality = (low + high) // 2
+        data = saved(picture, "JPEG", quality=quality, subsampling=subsampling)
+        if len(data) <= budget:
+            best, low = data, quality + 1
+        else:
+            high = quality - 1
+    return best
+
+
+if my_picture.mode == "RGB":
+    for name, subsampling in [("JPEG", "4:2:0"), ("JPEG, full colour", "4:4:4")]:
+        data = best_jpeg(my_picture, len(my_files["palette PNG"]), subsampling)
+        if data is not None:
+            my_files[name] = data
 
 # %% [markdown]
 # A transparent pixel has a colour that nobody sees, so we score such pictures as they would appear on a black page and
@@ -624,29 +674,28 @@ def visible_psnr(picture, copy):
 
 
 # %%
-my_picture = labutils.read_image(MY_FILE)
-if my_picture.mode == "RGBA" and my_picture.getextrema()[3][0] == 255:
-    my_picture = my_picture.convert("RGB")  # every pixel is opaque
-my_reduced = labutils.quantize(my_picture, MY_COLOURS, seed=SEED)
-my_files = {"palette PNG": saved(my_reduced)}
+my_table = pd.DataFrame()
+for name, data in my_files.items():
+    my_table.loc[name, "kB"] = len(data) / 1000
+    my_table.loc[name, "PSNR"] = visible_psnr(my_picture, Image.open(BytesIO(data)))
+my_palette = my_table.loc["palette PNG", "PSNR"]
+my_jpeg = my_table["PSNR"].drop("palette PNG").max()
+
 if my_picture.mode == "RGBA":
     print("JPEG is left out: it cannot store transparency.")
+elif len(my_files) == 1:
+    print("The palette wins: no JPEG file is as small.")
+elif my_palette > my_jpeg + 1:
+    print("The palette wins: it is closer to your picture than a JPEG of its size.")
+elif my_jpeg > my_palette + 1:
+    print("JPEG wins: it is closer to your picture, in no more bytes.")
 else:
-    for quality in (40, 75, 90):
-        my_files[f"JPEG {quality}"] = saved(my_picture, "JPEG", quality=quality)
-
-my_bytes = Path(MY_FILE).expanduser().stat().st_size
-print(
-    f"Your file: {my_bytes:,} bytes, {my_picture.width} by {my_picture.height} pixels"
-)
+    print("No clear winner: they are within 1 dB. Choose by eye.")
 if len(my_files["palette PNG"]) >= my_bytes:
-    print("The palette version is no smaller than the file that you have.")
-my_table = pd.DataFrame(index=list(my_files))
-my_table["kB"] = [kilobytes(data) for data in my_files.values()]
-my_table["PSNR"] = [
-    visible_psnr(my_picture, Image.open(BytesIO(data))) for data in my_files.values()
-]
-my_table.round(1)
+    print(
+        "The palette version is no smaller than the file that you have, so keep that."
+    )
+labutils.significant(my_table, 2)
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Your picture and its palette version, as small previews. Look for bands in skin and sky, and for small patches that have changed colour."}, "image": {"alt": "The chosen picture beside its palette version. By default it is an astronaut in an orange suit, whose face turns greyish while the backdrop breaks into bands."}}
 fig, axes = plt.subplots(1, 2, figsize=(4.6, 2.6))
@@ -672,9 +721,10 @@ if MY_SAVE_AS is not None:
     print(f"Saved {my_path}")
 
 # %% [markdown]
-# Rule out any row that another beats on both size and PSNR, and any that is larger than your file; then choose by eye.
-# A PSNR of `inf` means an exact copy. The scores are against your picture as it was read, so they leave out whatever an
-# earlier JPEG had already lost.
+# The astronaut is a photograph, and goes the way of the coffee cup. Try a chart or a screenshot, whose flat colours and
+# sharp edges suit a palette: a PSNR of `inf` means an exact copy. The verdict holds for this number of colours, and PSNR
+# cannot tell a face from a wall, so look before you choose. If your file was a JPEG already, the scores leave out
+# what it had lost, and favour JPEG, which has only to repeat its own errors.
 #
 # ## Check your understanding
 #

@@ -21,7 +21,7 @@
 # - shorten the results to closed and maximal sets, and explain how FP-growth and bitsets count faster;
 # - see through a confident rule about a popular product, and test rules against shuffled baskets.
 #
-# **Needs** [lab 01](01_describing_data.ipynb). **Takes** about two hours.
+# **Needs** labs [01](01_describing_data.ipynb) and [03](03_hypothesis_testing.ipynb). **Takes** about two hours.
 
 # %%
 from collections import Counter
@@ -596,7 +596,21 @@ plt.show()
 # %% [markdown]
 # A basket with flour in it is probably a big basket, and a big basket is more likely to hold *anything*. That alone gives
 # the typical pair a lift of about 1.5, so in this shop a lift of 1.5 is no news by itself. Our rule about milk and
-# vegetables had no more than that, and nor did soda and bottled water.
+# vegetables had no more than that, and nor did soda and bottled water. Must we give them up? Not before we have asked what
+# trading does to *those* pairs.
+
+# %%
+for left, right in [("other vegetables", "whole milk"), ("soda", "bottled water")]:
+    lift = measures(table, [left], [right])["lift"]
+    by_chance = [measures(t, [left], [right])["lift"] for t in traded_tables]
+    print(f"{left} and {right}: lift {lift:.2f},", end=" ")
+    print(f"traded {min(by_chance):.2f} to {max(by_chance):.2f}")
+    assert np.mean(by_chance) < 1.45 < lift
+
+# %% [markdown]
+# Both are above what trading gives them, the first by far and the second narrowly. So we keep them, as weaker findings
+# than their lifts suggest. Popular items turn up in small baskets too, and gain less from the big ones than the typical
+# pair does. No one threshold for lift can serve all pairs.
 #
 # ## What goes on the displays
 #
@@ -675,61 +689,125 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a file and its layout. Leave `MY_LAYOUT` empty if each line lists one basket's items. For order rows, give your
-# own column names; `quantity` is optional, and leaves out rows of zero or less, such as returns.
+# Which of your items go together by more than popularity, basket size and luck explain? Name a file, and say in
+# `MY_OPTIONS` how it is laid out. A questionnaire will do as well as a till roll: each answer becomes an item such as
+# `smoker=often`. Measurements need cutting into bins first, or each value will be an item of its own.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("groceries")  # or "my_baskets.csv"
-MY_LAYOUT = {}
-# Order rows: {"order": "Invoice", "item": "Product", "quantity": "Quantity"}
-# One column an item: {"one_hot": True}
-MY_SUPPORT = 0.005
-MY_MIN_BASKETS = 5  # in a small file, this raises the support
-MY_CONFIDENCE = 0.25
-MY_LIFT = 1.5
-MY_MAX_LEN = 3
+MY_OPTIONS = {}  # empty, if each line lists one basket's items. Otherwise:
+# a row for each purchase:     {"order": "Invoice", "item": "Product"}
+# ... with no order number:    {"order": ["Member", "Date"], "item": "Product"}
+# a whole basket in one cell:  {"item": "Products", "item_sep": ","}
+# a column for each item:      {"one_hot": True}
+# a column for each question:  {"attributes": True}
+MY_SUPPORT = 0.003  # min_support
+MY_MAX_LEN = 3  # max_len, the most items in a rule
+MY_CONFIDENCE = 0.2
+MY_LIFT = 1.2
 
 # %%
-my_baskets = labutils.read_baskets(MY_FILE, **MY_LAYOUT)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_baskets = labutils.read_baskets(MY_FILE, **MY_OPTIONS)
 my_n = len(my_baskets)
-my_support = max(MY_SUPPORT, MY_MIN_BASKETS / my_n)
 my_sales = Counter(item for basket in my_baskets for item in basket)
+my_fewest = 5 if my_n >= 20 else 2  # a rule that rests on fewer baskets shows nothing
+my_support = max(MY_SUPPORT, my_fewest / my_n)
+print(f"{my_n:,} baskets and {len(my_sales):,} items, at support {my_support:.3g}")
 if max(my_sales.values()) / my_n < my_support:
     raise ValueError(
-        f"Nothing is frequent: the commonest item is in {max(my_sales.values())} of "
-        f"{my_n:,} baskets. Lower MY_SUPPORT or MY_MIN_BASKETS, or group similar items."
+        f"Nothing is frequent: the highest count is {max(my_sales.values())}. "
+        f"If that is {my_fewest} or more, lower MY_SUPPORT. If not, check MY_OPTIONS."
     )
-print(f"{my_n:,} baskets and {len(my_sales):,} items, at support {my_support:.3g}")
 
-
-# %%
-def my_mine(baskets):
-    frequent = labutils.frequent_itemsets(baskets, my_support, MY_MAX_LEN)
-    return labutils.extract_rules(frequent, MY_CONFIDENCE, MY_LIFT, max_consequent=1)
-
-
-my_rules = my_mine(my_baskets)
-my_rng = np.random.default_rng(SEED)
-my_traded = [trade(my_baskets, my_rng) for _ in range(np.clip(30_000 // my_n, 2, 20))]
-my_lucky = [len(my_mine(shuffled)) for shuffled in my_traded]
-print(f"{len(my_rules):,} rules in your baskets")
-print(f"{min(my_lucky):,} to {max(my_lucky):,} in {len(my_traded)} traded versions")
-if my_rules.empty:
-    print("Try lowering MY_SUPPORT, MY_CONFIDENCE or MY_LIFT.")
-
-# %%
-my_best = my_rules.head(10)
-my_chance = [
-    np.mean([sum(map((a | b).issubset, shuffled)) for shuffled in my_traded]).round(1)
-    for a, b in zip(my_best["antecedents"], my_best["consequents"], strict=True)
-]
-my_report = readable(my_best.assign(traded=my_chance), my_n, extra=["traded"])
-my_report[["baskets", "traded", "confidence", "lift"]]
+my_itemsets = labutils.frequent_itemsets(my_baskets, my_support, MY_MAX_LEN)
+my_rules = labutils.extract_rules(my_itemsets, MY_CONFIDENCE, MY_LIFT, max_consequent=1)
+print(f"{len(my_rules):,} rules reach your confidence and lift")
 
 # %% [markdown]
-# These are the rules with the highest lift, ten at most. `baskets` is how often all of a rule's items were bought
-# together, and `traded` is how often that happens on average after trading. Look for a wide gap between the two. If the
-# traded versions yield nearly as many rules as yours, most of your list is explained by popularity, basket size and luck.
+# We put each rule through two tests. First, **does every item on its left earn its place?** If gin goes with tonic, then
+# "gin, bread → tonic" is true as well, and says nothing new. So a rule must be more confident than each rule with one item
+# fewer on the left. With nothing left there, that is the consequent's share of all baskets. The binomial distribution
+# gives the chance of so many hits by luck.
+#
+# Luck gets a try at every rule of that length that *could* have been made, so we divide the usual 5% risk by their number.
+
+# %%
+from scipy.stats import binom, fisher_exact
+
+my_share = dict(zip(my_itemsets["itemsets"], my_itemsets["support"], strict=True))
+my_share[frozenset()] = 1
+my_common = sum(len(itemset) == 1 for itemset in my_share)
+
+my_shorter, my_possible = [], []
+for left, right in zip(my_rules["antecedents"], my_rules["consequents"], strict=True):
+    rests = [left - {item} for item in left]
+    my_shorter.append(max(my_share[rest | right] / my_share[rest] for rest in rests))
+    size = len(left) + 1
+    my_possible.append(comb(my_common, size) * size)
+
+my_rules["tries"] = (my_n * my_rules["antecedent support"]).round().astype(int)
+my_rules["hits"] = (my_n * my_rules["support"]).round().astype(int)
+my_rules["p"] = binom.sf(my_rules["hits"] - 1, my_rules["tries"], my_shorter)
+my_rules["risk"] = 0.05 / np.array(my_possible)
+my_shortlist = my_rules[my_rules["p"] < my_rules["risk"]]
+print(f"{len(my_shortlist):,} of them improve on every shorter rule")
+if len(my_shortlist) > 5000:
+    print("We go on with the 5,000 of highest lift.")
+    my_shortlist = my_shortlist.head(5000)
+
+# %% [markdown]
+# Second, **is it more than big baskets?** We trade ten copies of your baskets or, if that is too many, 40,000 baskets
+# drawn from them. Then we note which traded baskets hold each item, so that counting a rule is one intersection.
+
+# %%
+from tqdm import tqdm
+
+my_rng = np.random.default_rng(SEED)
+my_queue = np.resize(
+    my_rng.permutation(my_n), min(10 * my_n, 40_000)
+)  # repeats or cuts
+my_traded = [my_baskets[row] for row in my_queue]
+for _ in tqdm(range(10), "Trading", disable=my_sales.total() < 50_000):
+    my_traded = trade(my_traded, my_rng, rounds=1)
+
+my_holders = {item: set() for item in my_sales}
+for row, basket in enumerate(my_traded):
+    for item in basket:
+        my_holders[item].add(row)
+
+# %% [markdown]
+# Fisher's exact test, a relative of the chi-squared test that also suits small counts, asks whether a rule hits more
+# often in the real baskets than in the traded ones.
+
+# %%
+my_tests = []
+for rule in my_shortlist.itertuples():
+    (right,) = rule.consequents
+    with_left = set.intersection(*[my_holders[item] for item in rule.antecedents])
+    tries, hits = len(with_left), len(with_left & my_holders[right])
+    counts = [[rule.hits, rule.tries - rule.hits], [hits, tries - hits]]
+    p = fisher_exact(counts, alternative="greater").pvalue
+    my_tests.append({"traded": hits / max(1, tries), "clear": p < rule.risk})
+my_tests = pd.DataFrame(my_tests, my_shortlist.index, ["traded", "clear"])
+my_sound = my_shortlist.join(my_tests)[my_tests["clear"].astype(bool)]
+
+if len(my_sound):
+    print(f"Rules that are more than chance: {len(my_sound)}.")
+    my_report = readable(my_sound, my_n, extra=["traded"]).head(10)
+else:
+    print("No rule is clearly more than chance. Any listed here are only guesses.")
+    print("For rarer or weaker rules, lower MY_SUPPORT, MY_CONFIDENCE or MY_LIFT.")
+    my_report = readable(my_rules.nsmallest(10, "p"), my_n)
+my_report.filter(["baskets", "confidence", "traded", "lift"])
+
+# %% [markdown]
+# These are the survivors with the highest lift, ten at most. `traded` is the confidence that the same rule has after
+# trading, so read `confidence` against it. In the groceries, the four themes of our displays come first again.
+#
+# The tests are strict, and in a small file a true rule can fail them: `my_rules` holds them all, as guesses to try on
+# next month's baskets. The tests also take each basket for a separate decision. One regular customer with one fixed
+# order can make a rule that passes both.
 #
 # ## Check your understanding
 #

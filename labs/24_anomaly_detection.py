@@ -657,57 +657,135 @@ plt.show()
 #
 # ## On your own data
 #
-# Sampling would throw away the very rows that you seek, so this section scores every complete row, with the three
-# detectors that are cheap and that fail in different ways. Leave out codes and yes/no columns, whose rarer value always
-# looks extreme. If a column marks known anomalies with 1 and other rows with 0, name it in `MY_TARGET`.
+# Which of your rows deserve a second look, and is any of them truly unlike the rest? Sampling would throw away the very
+# rows that you seek, so we score every complete row, with the detectors that are cheap. If a column marks anomalies
+# that you already know of, name it in `MY_TARGET`, and we shall see whether the detectors find them.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("white_wine")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"missing": ["-999"]}
 MY_TARGET = None  # or a column such as "fraud"; no detector sees it
+MY_ANOMALY = None  # its value for an anomaly, such as "yes"; None takes the rarest
 MY_LEAVE_OUT = []  # such as ["year"]
+MY_TREAT_AS = {}  # such as {"branch": "category"}
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 MY_BUDGET = 10  # how many rows you will read
 
 # %%
-my_table = labutils.read_table(MY_FILE)
-my_features, my_target = labutils.usable(my_table, MY_TARGET, leave_out=MY_LEAVE_OUT)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_features, my_target = labutils.usable(
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
+    MY_TARGET,
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    min_numbers=1,
+    min_per_class=1,
+)
 if not isinstance(MY_BUDGET, int) or not 1 <= MY_BUDGET <= len(my_features):
     raise ValueError(f"MY_BUDGET must be a whole number from 1 to {len(my_features)}.")
-if my_target is not None and set(my_target) != {0, 1}:
-    raise ValueError(
-        "MY_TARGET must hold 1 for anomalies and 0 for the rest, or be None."
-    )
-
-my_z = (my_features - my_features.mean()) / my_features.std(ddof=0)
-my_detectors = {"largest z": largest_z, "Mahalanobis": mahalanobis, "forest": forest}
-if len(my_z) < 5 * my_z.shape[1]:
-    print("Left out Mahalanobis distance: under five rows for each feature.")
-    del my_detectors["Mahalanobis"]
-my_scores = pd.DataFrame(
-    {name: f(my_z.to_numpy()).round(8) for name, f in my_detectors.items()}, my_z.index
-)
-
-# %%
-if my_target is not None:
-    my_y = (my_target == 1).to_numpy(bool)
-    print(f"Precision at {MY_BUDGET}, where guessing scores {my_y.mean():.1%}:")
-    for name, scores in my_scores.items():
-        print(f"  {name}: {precision_at(MY_BUDGET, scores.to_numpy(), my_y):.1f}%")
-
-my_ranks = my_scores.rank(ascending=False, method="max").astype(int)
-my_rows = my_ranks.min(axis=1).sort_values(kind="stable").index[:MY_BUDGET]
-my_oddest = my_z.loc[my_rows].abs().idxmax(axis=1)
-my_list = my_ranks.loc[my_rows].assign(
-    feature=my_oddest,
-    value=[my_features.loc[row, name] for row, name in my_oddest.items()],
-    median=my_features.median()[my_oddest].to_numpy(),
-)
-my_list.round(3)
 
 # %% [markdown]
-# The list takes rows in order of their best rank under any detector; tied rows all get the last rank that they share. Rows
-# are numbered from 0, and each comes with its most extreme feature. A row that only the forest ranks highly is mildly odd
-# in many ways, and one that only Mahalanobis distance ranks highly breaks a relation between columns. Even a faultless
-# table has a top ten, so take these as rows to check against their source, not as rows to delete.
+# The rarer answer in a yes/no column always has a huge z-score, so the detectors that measure distance get only the
+# measurements. The forest can use categories too. We replace each by the share of rows that have it, which puts a rare
+# category at the low end, where a random cut soon finds it.
+
+# %%
+my_numbers = my_features.select_dtypes("number")
+if my_numbers.nunique().max() > 2:
+    my_numbers = my_numbers.loc[:, my_numbers.nunique() > 2]
+my_encoded = my_features.copy()
+for name in my_features.columns.difference(my_numbers.columns):
+    shares = my_features[name].value_counts(normalize=True)
+    my_encoded[name] = my_features[name].map(shares).round(2)
+
+my_X = my_numbers.to_numpy()
+my_scores = pd.DataFrame(index=my_features.index)
+my_scores["largest z"] = largest_z(my_X)
+my_scores["robust z"] = largest_robust_z(my_X)
+if len(my_X) >= 5 * my_X.shape[1]:
+    my_scores["Mahalanobis"] = mahalanobis(my_X)
+else:
+    print("Left out Mahalanobis distance: under five rows for each feature.")
+my_scores["forest"] = forest(my_encoded.to_numpy())
+my_scores = my_scores.round(8)  # so that ties are ties
+
+# %% [markdown]
+# Your reading list takes rows in order of their best rank under any detector. Each comes with its most extreme
+# measurement, beside that column's median. Rows are numbered from 0.
+
+# %%
+my_ranks = my_scores.rank(ascending=False, method="max").astype(int)
+my_list = my_ranks.loc[my_ranks.min(axis=1).nsmallest(MY_BUDGET).index]
+my_z = pd.DataFrame(scale(my_X), my_numbers.index, my_numbers.columns)
+for row in my_list.index:
+    name = my_z.loc[row].abs().idxmax()
+    my_list.loc[row, "feature"] = name
+    my_list.loc[row, "value"] = my_numbers.loc[row, name]
+    my_list.loc[row, "median"] = my_numbers[name].median()
+labutils.significant(my_list, 6)
+
+# %% [markdown]
+# Even a faultless table has a top ten, and in a skewed column they lie many standard deviations out. What marks a
+# different kind of row is a **cliff**: the sorted scores drop suddenly, and then go on gently. We ask for a drop to half
+# or less, and by a greater factor than over the next forty rows together. A long tail seldom does that, since it falls
+# steeply all the way.
+
+
+# %%
+def above_a_cliff(scores, budget):
+    """The rows, up to `budget` of them, that a sudden drop parts from all the rest."""
+    top = scores[scores > 0].sort_values(ascending=False)
+    span = min(40, len(top) // 2)
+    for count in range(min(budget, len(top) // 10), 0, -1):
+        last, following, later = top.iloc[[count - 1, count, count + span]]
+        if last / following > max(2, following / later):
+            return top.index[:count].tolist()
+    return []
+
+
+my_apart = set()
+for name in my_scores.columns.intersection(["robust z", "Mahalanobis"]):
+    my_apart.update(above_a_cliff(my_scores[name], MY_BUDGET))
+if my_apart:
+    print(f"A cliff sets these rows apart from the rest: {sorted(my_apart)}.")
+else:
+    print("No clear cliff: the rows on the list may be just the tail of the crowd.")
+
+# %% [markdown]
+# With known anomalies we can also count each detector's finds. Rows picked blindly would hold a few, and the
+# hypergeometric distribution says how many: it is the binomial, for drawing without putting back. Since several detectors
+# get a try, we share the usual 5% risk among them.
+
+# %%
+from scipy.stats import hypergeom
+
+if my_target is not None:
+    my_y = labutils.marked(my_target, MY_ANOMALY)
+    my_precision = my_scores.apply(lambda s: precision_at(MY_BUDGET, s, my_y))
+    my_blind = hypergeom(len(my_y), my_y.sum(), MY_BUDGET)
+    my_luck = 100 * my_blind.isf(0.05 / len(my_precision)) / MY_BUDGET
+    print(f"Precision at {MY_BUDGET}, where luck may reach {my_luck:.3g}%:")
+    for name, precision in my_precision.items():
+        print(f"  {name}: {precision:.3g}%")
+
+    my_winners = my_precision.index[my_precision.round(6) > round(my_luck, 6)]
+    if labutils.in_sequence(my_features, my_y, known=MY_IN_ORDER):
+        print("No verdict: in a series, a run of finds may be one lucky event.")
+    elif len(my_winners):
+        print(f"Better than guessing: {', '.join(my_winners)}.")
+    else:
+        print(
+            "No detector clearly beats guessing. Odd rows need not be your anomalies."
+        )
+
+# %% [markdown]
+# One wine stands above a cliff: row 2781, the densest of all. It is the one to ask the laboratory about first. The salty
+# wines lie far out too, but there is a whole procession of them, each a little saltier than the next.
+#
+# A row that only the forest ranks highly is mildly odd in many ways, or has a rare category. One that only Mahalanobis
+# distance ranks highly breaks a relation between columns. Anomalies that outnumber your budget make no cliff within it,
+# so try a larger one too. And cliff or no cliff, these are rows to check against their source, not rows to delete.
 #
 # ## Check your understanding
 #

@@ -694,9 +694,10 @@ axes[0].legend(loc="lower right")
 plt.show()
 
 # %% [markdown]
-# So taste is real, and it takes some tens of ratings to see it: by 30, user-user and ALS
-# clearly beat the all-time chart, with no help from the future. Neither clearly beats the
-# recent chart at any length tried. (A longer welcome also drops the users who rated few
+# So taste is real, and shows as the history grows: by 30 ratings, user-user and ALS
+# clearly beat the all-time chart, with no help from the future. Fewer may do, for in the
+# contest user-user with 100 neighbours was on the edge of a win at ten. Neither model here
+# clearly beats the recent chart at any length tried. (A longer welcome also drops the users who rated few
 # films, so the points do not describe quite the same people.)
 #
 # Films have a cold start too. In the table further up, 22.7% of the hidden likes went to
@@ -729,7 +730,7 @@ assert (rivals["gain"] < -rivals["margin"]).all()
 print(f"{test.liked.shape[0]} users")
 verdict.round(3)
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "On the test years, the lists that show more of the catalogue tend to earn fewer hits."}, "image": {"alt": "Precision against coverage for six lists. The recent chart has the highest precision and the lowest coverage. User-user and item-item cover more and hit less, and genres cover most and hit least."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "On the test years, the lists that show more of the candidate films tend to earn fewer hits."}, "image": {"alt": "Precision against coverage for six lists. The recent chart has the highest precision and the lowest coverage. User-user and item-item cover more and hit less, and genres cover most and hit least."}}
 fig, ax = plt.subplots()
 for (name, row), marker in zip(verdict.iterrows(), plots.MARKERS, strict=False):
     ax.scatter(100 * row["coverage"], row["precision"], s=60, marker=marker, label=name)
@@ -743,7 +744,7 @@ plt.show()
 # falls short of it by more than its margin. User-user comes closest, with 0.218. Against
 # the all-time chart alone it would have come out ahead, which is why a baseline deserves
 # as much care as a model. What the personal lists do offer is variety: the recent chart
-# shows 0.8% of the catalogue, and item-item 3.8%. Whether that is worth the lost hits is for the site to decide.
+# shows 0.8% of the candidate films, and item-item 3.8%. Whether that is worth the lost hits is for the site to decide.
 #
 # That is a finding about a small site of mostly strangers, with a model frozen for years.
 # With many returning users, run the contest again. User-user must then compare each visitor
@@ -756,12 +757,13 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a table with a row for each rating, click or purchase, and its columns. Set
-# `MY_RATING` or `MY_TIME` to `None` if you have no such column. Ids may be text. (The
-# default uses titles as ids, which is easy to read but merges films that share a title.)
+# Would your users be better served by personal lists than by a chart? Name a table with a row for each rating, click or
+# purchase, and its columns. Ids may be text. (The default uses titles as ids, which is easy to read but merges films that
+# share a title.) In a file with no headings, the columns are called `column_1`, `column_2` and so on.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("movielens")  # or "my_ratings.csv"
+MY_OPTIONS = {}  # how to read it, such as {"dayfirst": True}
 MY_USER = "user_id"
 MY_ITEM = "title"
 MY_RATING = "rating"  # or None, and every row counts as a like
@@ -770,112 +772,113 @@ MY_LIKED = None  # the lowest rating that is a like; None takes the mean rating
 MY_K = 10  # the length of a list: keep it well below the number of items
 
 # %%
-from labutils.features import find_column
-
-my_read = pd.read_parquet if str(MY_FILE).endswith(".parquet") else labutils.read_table
-my_table = my_read(MY_FILE)
-my_names = {"user": MY_USER, "item": MY_ITEM, "rating": MY_RATING, "time": MY_TIME}
-my_log = pd.DataFrame({"rating": 1.0, "time": 0}, index=my_table.index)
-for role, name in my_names.items():
-    if name is not None:
-        my_log[role] = column = my_table[find_column(my_table.columns, name)]
-        kinds = {"rating": "biuf", "time": "iufM"}.get(role)
-        if kinds and (column.dtype.kind not in kinds or column.isna().all()):
-            raise ValueError(
-                f"Cannot read {name!r} as a {role}. "
-                f"Mend its values, or set MY_{role.upper()} = None."
-            )
-
-# %%
-my_log = my_log.dropna(subset=["user", "item"]).sort_values(
-    "time", kind="stable", na_position="first"
-)
-my_rows = my_log.groupby(["user", "item"], as_index=False).agg(
-    time=("time", "min"), rating=("rating", "last")
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
+my_rows = labutils.usable_ratings(
+    my_table, MY_USER, MY_ITEM, MY_RATING, MY_TIME, seed=SEED
 )
 my_rows["user"], my_users = pd.factorize(my_rows["user"], sort=True)
 my_rows["item"], my_items = pd.factorize(my_rows["item"], sort=True)
 my_shape = len(my_users), len(my_items)
-if min(my_shape) < 2 or len(my_rows) == max(my_shape) == min(my_shape):
-    raise ValueError("MY_USER and MY_ITEM must pair several users with several items.")
-print(f"Left out {len(my_table) - len(my_log):,} rows with no user or no item.")
-print(f"Merged {len(my_log) - len(my_rows):,} repeats (first time, latest rating).")
-print(f"Using {len(my_rows):,} pairs, {my_shape[0]:,} users, {my_shape[1]:,} items.")
 
-# %%
 my_least = round(my_rows["rating"].mean(), 9) if MY_LIKED is None else MY_LIKED
 my_rows["liked"] = my_rows["rating"].round(9) >= my_least
 if MY_RATING is not None:
-    print(f"A like is a rating of {my_least:.3g} or more.")
-    print(f"{my_rows['rating'].isna().sum():,} unrated pairs count as seen, not liked.")
-if MY_TIME is None:
-    print("No times, so the split is random and may flatter the personal models.")
-    my_rows["time"] = np.random.default_rng(SEED).permutation(len(my_rows))
-my_timed = my_rows.dropna(subset="time")
-print(f"{len(my_rows) - len(my_timed):,} pairs with no time stay out of the contest.")
+    low, high = my_rows["rating"].agg(["min", "max"])
+    print(
+        f"Ratings run from {low:g} to {high:g}, and {my_least:.3g} or more is a like."
+    )
+
+# %% [markdown]
+# We hide the last fifth of the pairs, and learn from the rest. Ten ratings may be more than your users ever give, so a
+# newcomer's welcome is half of a typical user's ratings, and ten at most.
 
 
-def my_last_fifth(rows):
+# %%
+def last_fifth(rows):
+    """The time at which the last fifth of the rows begins."""
     return rows["time"].quantile(0.8, interpolation="higher")
 
 
-def my_fit(name, rows):
-    if name == "recent chart":
-        return chart(to_matrix(rows[rows["time"] >= my_last_fifth(rows)], my_shape))
-    train = to_matrix(rows, my_shape)
-    return chart(train) if name == "chart" else MODELS[name][0](train, MODELS[name][1])
-
-
-# %% [markdown]
-# The contest hides the last fifth of the pairs. A personal model is chosen only if its gain
-# over the better chart exceeds its margin; the recent chart counts the last fifth of the past.
-
-# %%
+my_timed = my_rows.dropna(subset="time")
 my_welcome = int(np.clip(my_timed.groupby("user").size().median() // 2, 1, 10))
-my_split = split_in_time(my_timed, my_last_fifth(my_timed), my_shape, my_welcome)
-my_count, my_choice, my_report = my_split.liked.shape[0], "chart", None
-if my_count > 500:
-    print(f"Judging a random sample of 500 of {my_count:,} users.")
-    who = np.random.default_rng(SEED).choice(my_count, 500, replace=False)
+my_split = split_in_time(my_timed, last_fifth(my_timed), my_shape, my_welcome)
+my_count = my_split.liked.shape[0]
+print(f"{my_count:,} users can be judged, after a welcome of {my_welcome}.")
+if my_count > 1000:
+    print("We judge a random sample of 1,000 of them.")
+    who = np.random.default_rng(SEED).choice(my_count, 1000, replace=False)
     my_split.history, my_split.liked = my_split.history[who], my_split.liked[who]
 
-if my_count < 30 or my_split.past.empty:
-    print("A contest needs a past, and 30 users with a later like. Keeping the chart.")
-else:
-    my_charts = ["chart"] if MY_TIME is None else ["chart", "recent chart"]
-    my_results = {
-        name: judge(my_fit(name, my_split.past), my_split, MY_K)
-        for name in [*my_charts, "item-item 100", "user-user 30", "ALS 8"]
-    }
-    my_choice = max(my_charts, key=lambda name: my_results[name].precision.mean())
-    my_report = report(my_results, baseline=my_results[my_choice])
-    my_wins = my_report.loc[my_report["gain"] > my_report["margin"], "gain"]
-    my_choice = my_wins.idxmax() if len(my_wins) else my_choice
-    print(f"Newcomers are judged after their first {my_welcome}. Chosen: {my_choice}.")
-    print(my_report.round(3))
+# %% [markdown]
+# One model of each kind meets the better of two charts: the all-time one, and a recent one that counts only the last fifth
+# of the past. We compare them user by user. The best of three models is flattered by being picked, so `labutils.lead`
+# asks more of it than the margin in the table does.
+
 
 # %%
-my_score, my_matrix = my_fit(my_choice, my_rows), to_matrix(my_rows, my_shape)
+def fit_named(name, rows, shape):
+    if name == "recent chart":
+        rows = rows[rows["time"] >= last_fifth(rows)]
+    if name.endswith("chart"):
+        return chart(to_matrix(rows, shape))
+    fit, setting = MODELS[name]
+    return fit(to_matrix(rows, shape), setting)
 
 
-def my_recommend(users):
-    """List unseen items, best first, for these ids of users in your table."""
-    history = my_matrix[[my_users.get_loc(user) for user in users]]
-    lists = top_k(my_score, history, by_popularity(my_matrix), MY_K)
-    return {
-        user: my_items[row[row >= 0]].tolist()
-        for user, row in zip(users, lists, strict=True)
-    }
+my_charts = ["chart"] if MY_TIME is None else ["chart", "recent chart"]
+my_personal = ["item-item 100", "user-user 30", "ALS 8"]
 
+# %%
+my_choice, my_report = "chart", None
+if my_count < 30 or my_split.past.empty:
+    print("No verdict: a contest needs a past, and 30 users to judge. Keep the chart.")
+else:
+    my_results = {}
+    for name in my_charts + my_personal:
+        score = fit_named(name, my_split.past, my_shape)
+        my_results[name] = judge(score, my_split, MY_K)
+    my_precision = pd.DataFrame({name: r.precision for name, r in my_results.items()})
+    my_rival = my_precision[my_charts].mean().idxmax()
+    my_best = my_precision[my_personal].mean().idxmax()
+    my_report = report(my_results, baseline=my_results[my_rival])
+    print(labutils.significant(my_report))
 
-for user, items in my_recommend(my_users[:3]).items():
-    print(f"{user}: {'; '.join(map(str, items[:3]))}")
+    my_lead = labutils.lead(
+        my_precision[my_best], my_precision[my_rival], folds=False, tried=3
+    )
+    my_choice = my_best if my_lead.clear else my_rival
+    print(f"{my_best} against the {my_rival}: {my_lead}.")
+    if my_lead.clear:
+        print(f"Personal lists beat the {my_rival}. Use {my_best}.")
+    else:
+        print(f"No personal list clearly beats the {my_rival}, so keep it.")
 
 # %% [markdown]
-# These are the first three suggestions for three users, from the chosen model refitted on
-# everything; `my_recommend` gives full lists for any ids. The winner's gain is a little
-# optimistic, since the same users chose it. If your customers buy the same things again,
-# note that these lists offer only what is new to them.
+# Lastly we refit the choice on every row, and print the first three suggestions for three users.
+
+# %%
+my_score = fit_named(my_choice, my_rows, my_shape)
+my_matrix = to_matrix(my_rows, my_shape)
+
+
+def my_recommend(user):
+    """List unseen items, best first, for one of the user ids in your table."""
+    history = my_matrix[[my_users.get_loc(user)]]
+    (best,) = top_k(my_score, history, by_popularity(my_matrix), MY_K)
+    return my_items[best[best >= 0]].tolist()
+
+
+for user in my_users[:3]:
+    print(f"{user}:", "; ".join(map(str, my_recommend(user)[:3])) or "has seen it all")
+
+# %% [markdown]
+# For the films the answer is the lesson's again, from a different cut: the recent chart wins, and three users get nearly
+# the same advice.
+#
+# A chart gives everyone the same list, less what they have seen. If it wins on your data too, look at the welcome: with
+# only a few ratings each, your users may have tastes that no model can yet see. And if your customers buy the same things
+# again, remember that these lists offer, and are scored on, only what is new to them.
 #
 # ## Check your understanding
 #

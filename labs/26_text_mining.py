@@ -26,8 +26,8 @@
 # - test whether stop words and n-grams help a classifier;
 # - read topics and sentiment scores with the right amount of doubt.
 #
-# **Needs** [lab 13](13_logistic_regression.ipynb), [lab 14](14_naive_bayes.ipynb) and
-# [lab 15](15_nearest_neighbours.ipynb). **Takes** about two hours.
+# **Needs** labs [02](02_sampling_and_intervals.ipynb), [13](13_logistic_regression.ipynb), [14](14_naive_bayes.ipynb),
+# [15](15_nearest_neighbours.ipynb) and [21](21_hierarchical_and_density_clustering.ipynb). **Takes** about two hours.
 
 # %%
 import html
@@ -728,132 +728,119 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a file with one document in each row. You get its families and topics and, if you
-# name a column of classes, a classifier tested on unseen families. The tokeniser needs
-# spaces between words, and suits alphabets such as Latin, Greek and Cyrillic. The stop
-# words are English only.
+# How much of your corpus is repetition, what is it about, and do its words tell your classes apart? Name a file with one
+# document in each row. The tokeniser needs spaces between words, and suits alphabets such as Latin, Greek and Cyrillic.
+# The stop words are English only.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("sms")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"encoding": "cp1252"}
 MY_TARGET = "label"  # or None, if there are no classes
 MY_TEXT = None  # the column of text; None takes the one with most words
-MY_TOPICS = 6
-
-# %% tags=["hide-input"]
-from labutils.features import find_column
-
-
-def text_column(table, name):
-    """The named column or, failing a name, the one with most words."""
-    names = list(table) if name is None else [find_column(table.columns, name)]
-    words = {}
-    for column in names:
-        cells = table[column].dropna().astype(str).head(1000)
-        total = sum(token.isalpha() for cell in cells for token in tokens(cell))
-        if total >= max(len(cells), 1) * (3 if name is None else 1):
-            words[column] = total
-    if not words:
-        raise ValueError(
-            f"Found no text in: {', '.join(map(str, names))}. "
-            "Set MY_TEXT to a column of words, such as messages or reviews."
-        )
-    return max(words, key=words.get)
-
-
-def usable_documents(table, column, limit=5000):
-    """The rows whose text holds a letter or digit, or a random sample of them."""
-    kept = table.dropna(subset=column).astype({column: str})
-    kept = kept.loc[[bool(re.search(r"\w", text)) for text in kept[column]]]
-    print(
-        f"Text column: {column}. Left out {len(table) - len(kept):,} rows with no text."
-    )
-    if len(kept) > limit:
-        print(f"Took a random sample of {limit:,} of {len(kept):,} rows.")
-        kept = kept.sample(limit, random_state=SEED).sort_index()
-    if len(kept) < 10:
-        raise ValueError(f"Only {len(kept)} rows have text, and this section needs 10.")
-    return kept
-
-
-def usable_classes(labels, family):
-    """Mark the rows whose class is known, and occurs in five families or more."""
-    spread = pd.Series(family, labels.index).groupby(labels).nunique()
-    common = spread.index[spread >= 5]
-    if len(spread) > 30 or len(common) < 2:
-        raise ValueError(
-            f"{labels.name!r} needs 2 to 30 classes, two of them in 5 families or more; "
-            f"it has {len(spread):,} and {len(common)}. Name another column, or None."
-        )
-    if gaps := labels.isna().sum():
-        print(f"Left out {gaps:,} rows with no class.")
-    if rare := [str(name) for name in spread.index[spread < 5]]:
-        print(f"Left out classes found in under 5 families: {', '.join(rare)}.")
-    return labels.isin(common).to_numpy()
-
+MY_TREAT_AS = {}  # {"label": "as written"} keeps "Spam" and "spam" apart
+MY_THRESHOLD = 0.6  # the cosine that makes two documents relatives
+MY_TOPICS = 6  # two or more, or 0 for none
 
 # %%
-my_table = labutils.read_table(MY_FILE)
-my_column = text_column(my_table, MY_TEXT)
-my_table = usable_documents(my_table, my_column)
-my_texts = my_table[my_column].to_numpy()
-my_rows = TfidfVectorizer(analyzer=tokens).fit_transform(my_texts)
-my_family = families(my_rows @ my_rows.T)
-_, my_eldest, my_sizes = np.unique(my_family, return_index=True, return_counts=True)
-print(f"{len(my_texts):,} documents in {len(my_sizes):,} families. The largest:")
-for number in np.argsort(-my_sizes, kind="stable")[:2]:
-    print(f"{my_sizes[number]:,} like {my_texts[my_eldest[number]][:70]!r}")
-
-# %%
-my_df = Counter(
-    word for text in my_texts[my_eldest] for word in set(content_words(text))
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
+my_texts, my_labels = labutils.usable_texts(
+    my_table, MY_TEXT, MY_TARGET, treat_as=MY_TREAT_AS, seed=SEED
 )
-my_k = min(MY_TOPICS, len(my_eldest) // 10, sum(df >= 3 for df in my_df.values()) // 3)
-if my_k < MY_TOPICS:
+
+# %% [markdown]
+# Families come first, with one change. A long document says *the* so often that even a low idf cannot hold it down, and
+# then all long documents look alike. `sublinear_tf` replaces each count by one plus its logarithm, which leaves a word
+# that is used once as it was.
+
+# %%
+my_weigher = TfidfVectorizer(analyzer=tokens, sublinear_tf=True)
+my_rows = my_weigher.fit_transform(my_texts)
+my_family = pd.Series(families(my_rows @ my_rows.T, MY_THRESHOLD), my_texts.index)
+my_eldest = my_texts[~my_family.duplicated()]  # the first of each family
+my_sizes = my_family.value_counts()
+
+print(f"Families: {len(my_sizes):,}.")
+for number, size in my_sizes[my_sizes > 1].head(2).items():
+    print(f"  {size:,} documents like {my_texts[my_family == number].iloc[0][:60]!r}")
+if my_sizes.max() > len(my_texts) / 5 and MY_THRESHOLD < 0.9:
+    print("One family is very large. To link only close copies: MY_THRESHOLD = 0.9")
+
+# %% [markdown]
+# From here on, each family is represented by its first document. No form letter can then become a topic by itself, and
+# no fold can be tested on a relative of what it was taught.
+
+# %%
+my_df = Counter()
+for text in my_eldest:
+    my_df.update(set(content_words(text)))
+my_recurring = sum(df >= 3 for df in my_df.values())
+my_k = min(MY_TOPICS, len(my_eldest) // 10, my_recurring // 3)
+if my_k < min(2, MY_TOPICS):
+    print("There are too few families or recurring words for topics.")
+elif my_k < MY_TOPICS:
     print(f"There are families and recurring words enough for only {my_k} topics.")
-if my_k > 0:
+if my_k >= 2:
     # Our usual start can fit a tiny corpus exactly, and NMF then reports no progress.
-    *_, my_topics = fit_topics(my_texts[my_eldest], my_k, start="nndsvda")
+    *_, my_topics = fit_topics(my_eldest, my_k, start="nndsvda")
     for number, weights in my_topics.iterrows():
         print(f"topic {number + 1}:", *weights[weights > 1e-6].nlargest(6).index)
 
+# %% [markdown]
+# Your classes may be many and uneven, so we score by **balanced accuracy**, the mean of the classes' recalls. Any way of
+# guessing earns one over the number of classes. A class needs five families, one for each fold.
+
 # %%
-from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
 
-
-def class_scores(texts, labels, family):
-    """Each model's F1, averaged over the classes, in five folds of whole families."""
-    models = {
-        "always the largest class": DummyClassifier(),
-        "naive Bayes": BernoulliNB(alpha=0.1),
-        "TF-IDF and logistic": OneVsRestClassifier(logistic()),
-    }
-    results, folds = [], StratifiedGroupKFold(5, shuffle=True, random_state=SEED)
-    for fit, held in folds.split(texts, labels, family):
-        weigher = TfidfVectorizer(analyzer=tokens)
-        known, new = weigher.fit_transform(texts[fit]), weigher.transform(texts[held])
-        said = [model.fit(known, labels[fit]).predict(new) for model in models.values()]
-        results.append([f1_score(labels[held], s, average="macro") for s in said])
-    return pd.DataFrame(results, columns=list(models)).agg(["mean", "std"]).T
-
+my_models = {
+    "naive Bayes": make_pipeline(my_weigher, BernoulliNB(alpha=0.1)),
+    "logistic": make_pipeline(my_weigher, OneVsRestClassifier(logistic())),
+}
+my_y = pd.Series() if my_labels is None else my_labels[my_eldest.index].dropna()
+for name, size in my_y.value_counts().items():
+    if size < 5:
+        print(f"Left out the class {name}, which has under 5 families.")
+        my_y = my_y[my_y != name]
 
 # %%
-if MY_TARGET is not None:
-    my_labels = my_table[find_column(my_table.columns, MY_TARGET)]
-    if my_labels.name == my_column:
-        raise ValueError("MY_TARGET is the column of text. Name another, or None.")
-    my_kept = usable_classes(my_labels, my_family)
-    my_codes = pd.factorize(my_labels[my_kept])[0]
-    my_scores = class_scores(my_texts[my_kept], my_codes, my_family[my_kept])
-    print(my_scores.round(3))
+my_clear = False
+if my_y.nunique() >= 2:
+    my_X = my_eldest[my_y.index]
+    my_scores = labutils.score_models(
+        my_models, my_X, my_y, "balanced_accuracy", seed=SEED
+    )
+    my_best = my_scores[list(my_models)].mean().idxmax()
+    my_lead = labutils.lead(my_scores[my_best], my_scores["baseline"], tried=2)
+    my_clear = my_lead.clear
+    print(labutils.significant(my_scores.agg(["mean", "std"])))
+    print(f"{my_best} against guessing: {my_lead}.")
+    if my_clear:
+        print("The words tell the classes apart.")
+    else:
+        print("No clear sign that the words tell the classes apart.")
+elif my_labels is not None:
+    print("No verdict: a classifier needs two classes with 5 families each.")
 
 # %% [markdown]
-# Read the largest family first. If it holds much of your corpus, a shared signature or form
-# letter is probably joining the documents, and should be cut out. The scores are F1 averaged
-# over *all* classes, so they are not comparable with those above. Prefer the more elaborate
-# model only if its lead is large beside the spread. A sample hides some relatives, so the
-# full table has more repetition than a sample shows.
+# A good score is worth having only for a good reason. So we ask the logistic model which terms speak most for each class.
+
+# %%
+if my_clear:
+    my_rows = my_weigher.fit_transform(my_X)
+    for name in sorted(set(my_y)):
+        weights = logistic().fit(my_rows, my_y == name).coef_[0]
+        weights = pd.Series(weights, my_weigher.get_feature_names_out())
+        print(f"{name}:", *weights.nlargest(6).index)
+
+# %% [markdown]
+# Spam asks you to ring a number and talks of money, while friends talk about themselves: good reasons. If one of your
+# lists holds the class's own name, or a signature that only one source adds, the model has found the label in the text,
+# and its score says little about new documents.
+#
+# The topics have passed no such test: NMF would find six in shuffled words. Trust one when you have read some documents
+# that use its terms. And if your corpus was sampled, it holds more repetition than the sample shows.
 #
 # ## Check your understanding
 #

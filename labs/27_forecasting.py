@@ -312,8 +312,10 @@ axes[0].set_ylabel("autocorrelation")
 plt.show()
 
 # %% [markdown]
-# The negative bars at lags 1 and 12 say that a surprise tends to be partly taken back a month later, and again a year
-# later. **ARIMA**$(p, d, q)$ turns such patterns into a model. It differences $d$ times, and predicts the result $z_t$ from
+# The negative bars at lags 1 and 12 are largely of our own making. A reading that is high by chance raises one
+# difference, and lowers the one in which it is subtracted, a month or a year later. Pure noise, differenced like this,
+# has an autocorrelation of minus one half at both lags. The pattern is still worth modelling, since it tells us how much
+# of each surprise will not last. **ARIMA**$(p, d, q)$ turns such patterns into a model. It differences $d$ times, and predicts the result $z_t$ from
 # its own last $p$ values (the **autoregressive** part, AR) and the last $q$ surprises (the **moving-average** part, MA),
 # with weights $\phi$ and $\theta$:
 #
@@ -706,132 +708,150 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a file, a column of dates and a column of numbers. Rows may come in any order. The first cells put them on the finest
-# clock (hours, days, weeks, months, quarters or years) on which most steps have a value, and combine rows that share a step.
-# Read what they print: an empty step is taken as unknown, so if it means "nothing sold", put the zeros in your file.
+# What comes next in your series, and can any method say it better than a rule that a child could apply? Name a file, a
+# column of dates and a column of numbers. The dates may be years, quarters or months, and the rows may come in any order.
+# Only you know whether rows that share a step should be averaged or added, and whether a day with no row is unknown or zero.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("co2")  # or "my_table.csv"
-MY_DATE = "date"
+MY_OPTIONS = {}  # how to read it, such as {"dayfirst": True}
+MY_DATE = "date"  # or None, if each row is one step and the earliest is first
 MY_VALUE = "co2"
+MY_TREAT_AS = {}  # {"sales": "as written"} keeps wild values
 MY_COMBINE = "mean"  # or "sum", if the rows are sales or counts
+MY_EMPTY = None  # or 0, if a step with no row means "nothing sold"
 MY_STEP = None  # or one of "h", "D", "W", "M", "Q", "Y"
 MY_SEASON = None  # steps in a season, such as 168 for hours in a week
 MY_HORIZON = 12  # steps ahead; at most a tenth of the series
 
-# %% tags=["hide-input"]
-from labutils.features import find_column
+# %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+read_dated = partial(labutils.read_table, dates=[MY_DATE] if MY_DATE else [])
+my_series, my_usual_season = labutils.usable_series(
+    read_dated(MY_FILE, **MY_OPTIONS),
+    MY_DATE,
+    MY_VALUE,
+    step=MY_STEP,
+    combine=MY_COMBINE,
+    empty=MY_EMPTY,
+    treat_as=MY_TREAT_AS,
+)
 
-SEASONS = {"h": 24, "D": 7, "W": 52, "M": 12, "Q": 4, "Y": 1}
-
-
-def dated_values(table, date, value):
-    """Return the finite values in order of time, with their dates as the index."""
-    dates, values = (table[find_column(table.columns, name)] for name in (date, value))
-    if not pd.api.types.is_datetime64_any_dtype(dates):
-        raise ValueError(f"{date!r} must hold only dates, written like 2024-01-31.")
-    if not pd.api.types.is_numeric_dtype(values):
-        raise ValueError(f"{value!r} must hold only numbers. Name another column.")
-    if dates.dt.tz is not None:
-        print(f"Times are counted in {dates.dt.tz}.")
-    values = values.astype(float).set_axis(dates.dt.tz_localize(None))
-    kept = values[np.isfinite(values) & values.index.notna()].sort_index(kind="stable")
-    print(f"Left out {len(table) - len(kept):,} rows that lack a date or a value.")
-    return kept
-
-
-def on_a_clock(values, step, combine):
-    """Return one value for each step, NaN where there is none, and the step used."""
-    if step not in (None, *SEASONS) or combine not in ("mean", "sum"):
-        raise ValueError("Give MY_STEP and MY_COMBINE one of the values shown above.")
-    for unit in [step] if step else SEASONS:
-        series = values.groupby(values.index.to_period(unit)).agg(combine)
-        if len(series) >= 20 and len(series) > 0.6 * (np.ptp(series.index.asi8) + 1):
-            break
-    else:
-        raise ValueError(
-            "Forecasting needs values in 20 steps or more, and in over 60% of all steps. "
-            "Look for a stray date or a long break, or change MY_STEP."
-        )
-    print(
-        f"Step {unit}: the {combine} of {len(values):,} rows in {len(series):,} steps."
-    )
-    if combine == "sum" and values.index.nunique() > len(series):
-        print("Left out the first and last steps, whose sums may be incomplete.")
-        series = series.iloc[1:-1]
-    if len(series) > 5000:
-        print("Kept the latest 5,000 steps that have a value.")
-        series = series.iloc[-5000:]
-    series = series.reindex(pd.period_range(series.index[0], series.index[-1]))
-    print(f"{series.isna().sum():,} empty steps are carried forward and never scored.")
-    return series, unit
-
+# %% [markdown]
+# The backtest covers the second half of the series. Its origins are a whole horizon apart, so no step is scored twice.
 
 # %%
-my_values = dated_values(labutils.read_table(MY_FILE), MY_DATE, MY_VALUE)
-my_series, my_step = on_a_clock(my_values, MY_STEP, MY_COMBINE)
-my_n, my_m = len(my_series), MY_SEASON or SEASONS[my_step]
+my_n, my_m = len(my_series), MY_SEASON or my_usual_season
 if my_m >= my_n // 2:
     print(f"The series is too short for a season of {my_m}, so none is used.")
     my_m = 1
 my_horizon = min(MY_HORIZON, my_n // 10)
 if min(my_m, my_horizon) < 1:
     raise ValueError("MY_SEASON and MY_HORIZON must be 1 or more.")
-my_starts = range(my_n - my_horizon, my_n // 2 - 1, -my_horizon)
-my_starts = [i for i in my_starts if my_series.iloc[i : i + my_horizon].notna().any()]
+
+my_starts = []
+for start in range(my_n - my_horizon, my_n // 2 - 1, -my_horizon):
+    if my_series.iloc[start : start + my_horizon].notna().any():
+        my_starts.append(start)
 my_origins = my_series.index[sorted(my_starts[:60])]
 if len(my_origins) < 4:
-    raise ValueError("Too few recent steps have values. Look for a long break.")
+    raise ValueError("Too few recent steps have values. Try a smaller MY_HORIZON.")
 print(f"Season {my_m}, horizon {my_horizon}, {len(my_origins)} origins.")
+
+# %% [markdown]
+# Seasonal naive was the right rival for our two series, but it is easy to beat on one with no season. A share price is
+# best met by its last value, and pure noise by its median. So the rival is whichever of these three simple rules does
+# best, and four methods challenge it.
 
 
 # %%
+def usual_value(past, horizon):
+    return np.repeat(np.median(past), horizon)
+
+
 def recent_smoothing(past, horizon, m, rates):
     return holt_winters(past[-max(8 * m, 200) :], horizon, m, rates)
 
 
-my_rules = {
-    "seasonal naive": partial(seasonal_naive, m=my_m),
+my_simple = {
     "naive": naive,
+    "seasonal naive": partial(seasonal_naive, m=my_m),
+    "median": usual_value,
+}
+my_challengers = {
     "with drift": partial(with_drift, m=my_m),
     "four-season mean": partial(seasonal_mean, m=my_m),
     "quick Holt-Winters": partial(recent_smoothing, m=my_m, rates=(0.5, 0.02, 0.3)),
     "slow Holt-Winters": partial(recent_smoothing, m=my_m, rates=(0.02, 0, 0.2)),
 }
+my_rules = my_simple | my_challengers
 
 # %%
-my_half, my_board, my_misses = len(my_origins) // 2, pd.DataFrame(), {}
+my_misses, my_mae = {}, pd.DataFrame()
 for name, rule in my_rules.items():
-    miss = my_misses[name] = backtest(my_series, rule, my_origins, my_horizon).abs()
-    my_board.loc[name, "validation MAE"] = miss.iloc[:my_half].mean(axis=None)
-    my_board.loc[name, "test MAE"] = miss.iloc[my_half:].mean(axis=None)
-    my_gain = (my_misses["seasonal naive"] - miss).iloc[my_half:]
-    my_board.loc[name, "gain"] = my_gain.mean(axis=None)
-    my_board.loc[name, "±"] = my_gain.mean(axis=1).sem()
-my_best = my_board["validation MAE"].idxmin()
-my_won = my_board.loc[my_best, "test MAE"] < my_board.loc["seasonal naive", "test MAE"]
-print(f"Chosen on the earlier origins: {my_best}.")
-print(f"On the later ones it {'beats' if my_won else 'does not beat'} seasonal naive.")
-my_digits = max(0, 2 - int(np.log10(my_series.diff().abs().mean() or 1)))
-my_board.round(my_digits)
+    my_misses[name] = backtest(my_series, rule, my_origins, my_horizon).abs()
+    my_mae[name] = my_misses[name].mean(axis=1)  # one for each origin
+
+my_half = len(my_origins) // 2
+my_validation, my_test = my_mae.iloc[:my_half], my_mae.iloc[my_half:]
+my_board = pd.DataFrame({"validation": my_validation.mean(), "test": my_test.mean()})
+labutils.significant(my_board.rename_axis(columns="MAE"))
+
+# %% [markdown]
+# The earlier origins pick one challenger, and the later ones judge it. A short series has too few origins to prove much.
+# So if the challenger is ahead in both halves we use it even without proof, and say so.
+
+# %%
+my_rival = my_mae[list(my_simple)].mean().idxmin()
+my_best = my_validation[list(my_challengers)].mean().idxmin()
+my_lead = labutils.lead(-my_test[my_best], -my_test[my_rival], folds=False)
+my_ahead = (my_board.loc[my_best] < my_board.loc[my_rival]).all()
+
+print(f"{my_best} against {my_rival}: {my_lead}.")
+if my_ahead and my_lead.clear:
+    print(f"It beats the best simple rule. We forecast by {my_best}.")
+elif my_ahead:
+    print(f"It is ahead, but that may be luck. We forecast by {my_best}.")
+else:
+    print(f"No steady gain on the best simple rule. We forecast by {my_rival}.")
+my_choice = my_best if my_ahead else my_rival
 
 # %%
 my_forecast = pd.DataFrame(
     {
-        "forecast": my_rules[my_best](my_series.ffill().to_numpy(), my_horizon),
-        "usual miss": my_misses[my_best].iloc[my_half:].mean().to_numpy(),
+        "forecast": my_rules[my_choice](my_series.ffill().to_numpy(), my_horizon),
+        "usual miss": my_misses[my_choice].iloc[my_half:].mean().to_numpy(),
     },
-    index=pd.period_range(my_series.index[-1] + 1, periods=my_horizon),
+    index=my_series.index[-my_horizon:] + my_horizon,
 )
 # Forecast only places in the season that have ever had a value: no closed Sundays.
 my_places = np.flatnonzero(my_series.notna()) % my_m
 my_forecast = my_forecast[np.isin((my_n + np.arange(my_horizon)) % my_m, my_places)]
-my_forecast.round(my_digits)
+labutils.significant(my_forecast, 4)
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The end of your series, and its forecast with the usual miss on either side. Check that the one looks like a continuation of the other."}, "image": {"alt": "A line of recent values, continued by a forecast in a shaded band. By default it is carbon dioxide, whose yearly wave rises on into the forecast."}}
+my_recent = my_series.iloc[-max(3 * my_m, 8 * my_horizon) :].to_numpy()
+my_steps = (
+    np.flatnonzero((my_series.index[-my_horizon:] + my_horizon).isin(my_forecast.index))
+    + 1
+)
+centre, miss = my_forecast.to_numpy().T
+fig, ax = plt.subplots(figsize=(6.4, 3))
+ax.plot(np.arange(1 - len(my_recent), 1), my_recent, ".-", ms=3, label="known")
+ax.plot(my_steps, centre, ".-", ms=3, color=plots.ORANGE, label=my_choice)
+ax.fill_between(my_steps, centre - miss, centre + miss, color=plots.ORANGE, alpha=0.3)
+ax.set_xlabel(f"steps after {my_series.index[-1]}")
+ax.set_ylabel(MY_VALUE, parse_math=False)
+ax.legend()
+plt.show()
 
 # %% [markdown]
-# The "usual miss" is the test MAE at that distance ahead. It is no limit: expect to exceed it often. If the chosen rule's
-# gain is under twice the ± beside it, or there are only a handful of origins, keep seasonal naive until you have more
-# history.
+# The default is the carbon dioxide again, this time week by week. Adding the drift more than halves the error of
+# seasonal naive, in both halves of the backtest. Our two Holt-Winters rules do less well, but their rates are fixed, and
+# `tune` might find better ones for your series.
+#
+# The "usual miss" is the test MAE at that distance ahead. It is no limit: expect to exceed it often. Nor can a backtest
+# warn of anything that has not happened before, such as a new competitor or a changed meter.
 #
 # ## Check your understanding
 #

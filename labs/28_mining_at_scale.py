@@ -653,7 +653,8 @@ times.assign(ratio=times["in pieces"] / times["plain"]).round(2)
 # quick. k-means splits its work cleanly, but waits
 # for the scheduler and the slowest worker in every round, and starting the cluster costs more than the whole plain job.
 # LSH loses too, as a few million pairs are nothing to a matrix product. Ten times the aircraft would need a hundred
-# times the memory for that matrix, and then the contest changes. Only DuckDB
+# times the memory for that matrix. But LSH would have a hundred times the candidates too, since a fixed share of these
+# pairs are alike. It escapes the square only where each set has a few relatives, however many sets there are. Only DuckDB
 # keeps pace at this size, and may well win, though it is writing to disk.
 #
 # A rough model shows when workers pay. Let a job take $T$ seconds alone. Suppose that splitting it doubles the work, as
@@ -679,48 +680,91 @@ plt.show()
 #
 # ## On your own data
 #
-# List your files of baskets, say one for each shop or month. SON reads each twice and holds only one at a time, so
-# together they may be larger than your memory. `MY_LAYOUT` is as in [lab 23](23_association_rules.ipynb). Keep each basket within one file.
+# What do your shops sell together, taken as a whole, and is any shop unlike the others? List your files of baskets, say
+# one for each shop or month, and keep each basket within one file. SON holds only one file at a time, so together they
+# may be larger than your memory. `MY_OPTIONS` gives their layout, as in [lab 23](23_association_rules.ipynb).
 
 # %% tags=["own-data"]
 MY_FILES = [labutils.data_path("groceries")]  # or ["north.csv", "south.csv"]
-MY_LAYOUT = {}  # for order rows: {"order": "Invoice", "item": "Product"}
-MY_SUPPORT = 0.01
-MY_MAX_LEN = 3
-
+MY_OPTIONS = {}  # for order rows: {"order": "Invoice", "item": "Product"}
+MY_SUPPORT = 0.01  # min_support
+MY_MAX_LEN = 3  # max_len, the most items in a set
 
 # %%
-def from_files(function, files):
-    return [function(labutils.read_baskets(file, **MY_LAYOUT)) for file in files]
+from tqdm import tqdm
 
-
-if not isinstance(MY_FILES, list) or not MY_FILES:
+labutils.start_afresh(globals(), *np.atleast_1d(MY_FILES))  # forgets every my_ variable
+paths = [Path(file).expanduser() for file in np.atleast_1d(MY_FILES)]
+if not paths:
     raise ValueError('MY_FILES is a list of one file or more, as in ["north.csv"].')
-my_supports = son(MY_FILES, MY_SUPPORT, from_files, MY_MAX_LEN)
+
+
+def from_files(function, files):
+    """Like `map`, but each part is read from its file, and forgotten after use."""
+    small = sum(file.stat().st_size for file in files if file.is_file()) < 2_000_000
+    results = []
+    for file in tqdm(files, "One pass", unit="file", disable=small):
+        results.append(function(labutils.read_baskets(file, **MY_OPTIONS)))
+    return results
+
+
+my_supports = son(paths, MY_SUPPORT, from_files, MY_MAX_LEN)
 if not my_supports:
     raise ValueError(f"Nothing is frequent at {MY_SUPPORT}. Lower MY_SUPPORT.")
+print(f"{len(my_supports):,} frequent itemsets of up to {MY_MAX_LEN} items")
+
+# %% [markdown]
+# Those supports are exact for all the files together. We take the ten commonest combinations, with single items only if
+# there is room, and count them once more, file by file. Their lift, which is the support over the product of the items'
+# own supports, shows whether they are common only because their items are.
 
 # %%
 my_order = sorted(my_supports, key=lambda s: (len(s) == 1, -my_supports[s], sorted(s)))
 my_best = my_order[:10]
-my_counts = from_files(partial(count, candidates=my_best), MY_FILES)
-my_shares = np.array([hits / size for size, hits in my_counts])
-print(f"{sum(size for size, _ in my_counts):,} baskets in {len(MY_FILES)} file(s)")
-print(f"{len(my_supports):,} frequent itemsets of up to {MY_MAX_LEN} items")
-my_report = pd.DataFrame(
-    {
-        "support": [my_supports[items] for items in my_best],
-        "lowest file": my_shares.min(axis=0),
-        "highest file": my_shares.max(axis=0),
-    },
-    index=[", ".join(sorted(items)) for items in my_best],
-)
-my_report.round(3)
+my_counts = from_files(partial(count, candidates=my_best), paths)
+my_sizes = np.array([size for size, _ in my_counts])
+my_hits = np.array([hits for _, hits in my_counts])  # a row for each file
+print(f"{my_sizes.sum():,} baskets in {len(paths)} file(s)")
+
+my_report = pd.DataFrame()
+for items, hits in zip(my_best, my_hits.T, strict=True):
+    name = ", ".join(sorted(items))
+    independent = np.prod([my_supports[frozenset([item])] for item in items])
+    my_report.loc[name, "support"] = my_supports[items]
+    my_report.loc[name, "lift"] = my_supports[items] / independent
+    if len(paths) > 1:
+        my_report.loc[name, "lowest file"] = min(hits / my_sizes)
+        my_report.loc[name, "highest file"] = max(hits / my_sizes)
+labutils.significant(my_report)
 
 # %% [markdown]
-# These are the commonest combinations, ten at most, with single items only if there is room. `support` is exact for all
-# the files together. With several files, a wide gap between the lowest and the highest marks a habit of one shop or
-# season. Join very small files first: in a handful of baskets, everything is frequent.
+# Some file is always the highest, and a small one often by a long way. So we ask whether a file's count could be a
+# binomial draw at the support of the whole. That is one test for each file and itemset, and they share a 5% risk.
+
+# %%
+from scipy.stats import binomtest
+
+my_habits = []
+for file, size, row in zip(paths, my_sizes, my_hits, strict=True):
+    for (name, support), hits in zip(my_report["support"].items(), row, strict=True):
+        p = binomtest(hits, size, support).pvalue
+        if p < 0.05 / my_hits.size:
+            habit = f"{name}: {hits / size:.3g} in {file.name}, {support:.3g} overall"
+            my_habits.append((p, habit))
+
+if len(paths) == 1:
+    print("With one file, there is nothing to compare.")
+elif my_habits:
+    print("The files differ by more than chance. The clearest cases:")
+    for _, habit in sorted(my_habits)[:5]:
+        print(" ", habit)
+else:
+    print("No file clearly differs from the whole in these itemsets.")
+
+# %% [markdown]
+# The default is a single file, for which SON's second pass only confirms its first. It pays when there are several. A
+# file that differs has a habit of its own, or simply larger baskets, and is the reason why no one shop's list can stand
+# for the chain's. Join very small files first: in a handful of baskets everything is frequent, and all of it gets nominated.
 #
 # ## Check your understanding
 #

@@ -10,6 +10,11 @@ if TYPE_CHECKING:
     from labutils.features.encode import dummies as dummies
     from labutils.features.encode import encoder as encoder
     from labutils.features.order import in_sequence as in_sequence
+    from labutils.features.ratings import usable_ratings as usable_ratings
+    from labutils.features.roles import marked as marked
+    from labutils.features.roles import positions as positions
+    from labutils.features.series import usable_series as usable_series
+    from labutils.features.texts import usable_texts as usable_texts
     from labutils.mining.itemsets import frequent_itemsets as frequent_itemsets
     from labutils.mining.quantize import quantize as quantize
     from labutils.mining.rules import extract_rules as extract_rules
@@ -36,6 +41,8 @@ _MODULE_OF = {
     "in_sequence": "features.order",
     "lead": "verdicts",
     "load": "datasets",
+    "marked": "features.roles",
+    "positions": "features.roles",
     "quantize": "mining.quantize",
     "read_baskets": "readers.baskets",
     "read_image": "readers.images",
@@ -45,6 +52,9 @@ _MODULE_OF = {
     "significant": "sections",
     "start_afresh": "sections",
     "usable": "features.choose",
+    "usable_ratings": "features.ratings",
+    "usable_series": "features.series",
+    "usable_texts": "features.texts",
 }
 __all__ = list(_MODULE_OF)
 

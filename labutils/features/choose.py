@@ -66,7 +66,7 @@ def usable(
         Take a random sample of a longer table.
     """
     target = None if target is None else find_column(table.columns, target)
-    treatments = _treatments(table, treat_as or {})
+    treatments = treatments_of(table, treat_as or {})
     table = _mended(table, target, leave_out, treatments)
     table = _usable_columns(table, target, treatments, keep_text, keep_gaps)
     _require_columns(table, target, min_columns, min_numbers)
@@ -90,7 +90,7 @@ def usable(
     return features, None if target is None else table[target]
 
 
-def _treatments(table: pd.DataFrame, treat_as: Mapping[str, str]) -> dict[str, str]:
+def treatments_of(table: pd.DataFrame, treat_as: Mapping[str, str]) -> dict[str, str]:
     if not isinstance(treat_as, Mapping) or any(way not in TREATMENTS for way in treat_as.values()):
         raise ValueError(f"MY_TREAT_AS gives each column one of {TREATMENTS}, as in {{'zip': 'category'}}.")
     return {find_column(table.columns, name): way for name, way in treat_as.items()}

@@ -6,12 +6,14 @@ import pytest
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist, pdist
 from sklearn.cluster import DBSCAN
+from sklearn.datasets import make_circles
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import haversine_distances
 
 import labutils
 from labutils.checks import same_groups
-from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
+from support import claims
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
 
 LAB = "21_hierarchical_and_density_clustering"
 
@@ -61,36 +63,69 @@ def test_points_on_the_globe_are_a_chord_apart(lesson):
 @pytest.mark.parametrize("rows, classes", SIZES)
 def test_own_data(tmp_path, rows, classes):
     result = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_K=classes)
-    assert list(result.my_profile) == ["Length", "Weight", "Noise", "Price"]
-    assert columns_left_out(result) == {"Sample ID", "Comment", "Site", "Batch", "Kind"}
+    assert list(result.my_numbers) == ["Length", "Weight", "Noise", "Price"]
+    assert columns_left_out(result) == {"Sample ID", "Comment", "Batch"}
     assert rows_left_out(result) == gaps_in(rows)
-    assert ("random sample" in result.printed) == (rows > 3000)
+    assert ("random sample" in result.printed) == (rows > 2000)
     kind = result.my_table["Kind"]
     assert agreement(kind, result.my_clusters) > 0.95
-    assert agreement(kind, result.my_dense[result.my_dense >= 0]) > 0.95
-    assert (result.my_dense >= 0).mean() > 0.8
-    assert sorted(result.my_profile["Length"]) == pytest.approx([5, 11, 17][:classes], abs=0.7)
+    assert sorted(result.my_medians["Length"]) == pytest.approx([5, 11, 17][:classes], abs=0.7)
+    if rows > 30:
+        assert f"into {classes} crowded groups" in result.printed
+        assert agreement(kind, result.my_dense[result.my_dense >= 0]) > 0.95
+        assert (result.my_dense >= 0).mean() > 0.8
+    else:
+        assert "No clear gap parts two groups of 15 rows" in result.printed
 
 
 def test_own_data_needs_only_a_file():
     result = own_data(LAB, MY_FILE=labutils.data_path("penguins"))
-    assert "may pass for clusters: year" in result.printed
-    assert agreement(result.my_table["species"], result.my_clusters) > 0.8
+    assert "into 2 crowded groups" in result.printed and "Gentoo 100%" in result.printed
 
 
-@pytest.mark.parametrize("kind", ["uniform", "normal"])
-def test_one_mass_leaves_much_noise(tmp_path, kind):
-    table = pd.DataFrame(getattr(np.random.default_rng(0), kind)(size=(300, 2)), columns=["x", "y"])
-    assert (own_data(LAB, MY_FILE=saved(tmp_path, table)).my_dense == -1).mean() > 0.2
+def test_own_data_finds_the_gap_between_rings_that_the_tree_cuts_across(tmp_path):
+    points, ring = make_circles((400, 200), noise=0.04, factor=0.3, random_state=0)
+    result = own_data(LAB, MY_FILE=saved(tmp_path, {"x": points[:, 0], "y": points[:, 1]}))
+    assert agreement(pd.Series(ring), result.my_dense) > 0.95 and agreement(pd.Series(ring), result.my_clusters) < 0.5
 
 
-def test_a_class_column_makes_the_clusters_until_it_is_left_out():
-    path = labutils.data_path("banknote")
-    kept = own_data(LAB, MY_FILE=path)
-    assert agreement(kept.my_table["class"], kept.my_dense) > 0.9
-    dropped = own_data(LAB, MY_FILE=path, MY_LEAVE_OUT=["Class"])
-    assert "class" not in dropped.my_features
-    assert agreement(dropped.my_table["class"], dropped.my_dense) < 0.5
+@pytest.mark.parametrize("kind, columns", [("uniform", 1), ("uniform", 2), ("normal", 2), ("lognormal", 2)])
+def test_one_mass_has_no_gap(tmp_path, kind, columns):
+    table = pd.DataFrame(getattr(np.random.default_rng(0), kind)(size=(300, columns))).add_prefix("x")
+    assert "No clear gap" in own_data(LAB, MY_FILE=saved(tmp_path, table)).printed
+
+
+def test_a_column_of_two_values_makes_no_gap(tmp_path):
+    rng = np.random.default_rng(0)
+    table = {"member": rng.integers(2, size=400), "stars": rng.integers(1, 6, 400), "spend": rng.normal(size=400)}
+    assert "No clear gap" in own_data(LAB, MY_FILE=saved(tmp_path, table)).printed
+
+
+def test_a_class_column_makes_the_clusters_until_the_advice_is_followed():
+    kept = own_data(LAB, MY_FILE=labutils.data_path("banknote"))
+    assert agreement(kept.my_table["class"], kept.my_clusters) > 0.9
+    advised = own_data(LAB, MY_FILE=kept.MY_FILE, **advice_in(kept))
+    assert agreement(advised.my_table["class"], advised.my_clusters) < 0.5
+
+
+def test_own_data_shows_small_values_and_names_a_mistyped_one(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(0.002, 0.0001, (100, 2)), columns=["lead", "zinc"])
+    table.loc[7, "lead"] = 2
+    result = own_data(LAB, MY_FILE=saved(tmp_path, table))
+    assert "1 wild row (7," in result.printed
+    assert result.my_profile["lead"].astype(float).tolist() == pytest.approx([0.002, 0.002], rel=0.1)
+    assert len(own_data(LAB, MY_FILE=result.MY_FILE, **advice_in(result)).my_clusters) == 100
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def planted(noise, rng):
+        table = claims.numbers(noise, rng)
+        group = rng.integers(2, size=len(table))
+        return table.assign(**{name: 6 * group + rng.normal(size=len(table)) for name in "abc"})
+
+    claims.assert_seldom_claimed(LAB, "Gaps part", claims.numbers, tmp_path)
+    claims.assert_usually_claimed(LAB, "Gaps part", planted, tmp_path)
 
 
 def test_own_places_cross_the_date_line_and_the_pole(tmp_path):
@@ -101,7 +136,7 @@ def test_own_places_cross_the_date_line_and_the_pole(tmp_path):
     path = saved(tmp_path, table[["depth", "Lon", "Lat"]])
     result = own_data(LAB, MY_FILE=path, MY_POSITION=["lat", "lon"], MY_K=2)
     assert same_groups(result.my_clusters, np.repeat([0, 1], 30))
-    assert abs(result.my_profile.loc[result.my_clusters[0], "Lon"]) > 179
+    assert abs(result.my_medians.loc[result.my_clusters[0], "Lon"]) > 179
 
 
 @pytest.mark.parametrize(
@@ -113,7 +148,7 @@ def test_own_places_cross_the_date_line_and_the_pole(tmp_path):
         ({"MY_K": 5000}, "MY_K must be"),
         ({"MY_POSITION": ["longitude", "latitude"]}, "latitude, then longitude"),
         ({"MY_POSITION": ["latitude", "longitude", "depth_km"]}, "latitude, then longitude"),
-        ({"MY_POSITION": ["latitude", "place"]}, "needs 2 usable columns"),
+        ({"MY_POSITION": ["latitude", "place"]}, "latitude, then longitude"),
     ],
 )
 def test_own_data_refuses_bad_settings(settings, message):

@@ -4,7 +4,7 @@ from io import BytesIO
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 import labutils
 from support.lessons import own_data
@@ -64,13 +64,14 @@ def palette_file(found):
 def test_own_data_scores_the_files_of_an_opaque_picture(tmp_path, lesson, cat, mode):
     picture = cat.convert(mode)
     found = compress(tmp_path, picture)
-    assert len(found.my_table) == 4 and len(palette_file(found).getcolors()) == 16
+    assert len(found.my_table) == 3 and len(palette_file(found).getcolors()) == 16
     assert found.my_table.loc["palette PNG", "PSNR"] > 30 and "no smaller" not in found.printed
     for name, data in found.my_files.items():
         assert found.my_table.loc[name, "PSNR"] == pytest.approx(
             lesson.psnr(picture.convert("RGB"), lesson.opened(data))
         )
-        assert 0 <= 1000 * found.my_table.loc[name, "kB"] - len(data) < 1000
+        assert 1000 * found.my_table.loc[name, "kB"] == pytest.approx(len(data))
+        assert len(data) <= len(found.my_files["palette PNG"])
 
 
 def test_own_data_keeps_transparency(tmp_path, cat):
@@ -150,3 +151,19 @@ def test_own_data_refuses_clearly(tmp_path, monkeypatch, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, **settings)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("subsampling", ["4:2:0", "4:4:4"])
+def test_the_jpeg_is_the_best_that_fits(lesson, cat, subsampling):
+    at_63 = lesson.saved(cat, "JPEG", quality=63, subsampling=subsampling)
+    assert lesson.best_jpeg(cat, len(at_63), subsampling) == at_63
+    assert lesson.best_jpeg(cat, 100, subsampling) is None
+
+
+def test_own_data_verdict_is_jpeg_for_a_photograph_and_a_palette_for_a_drawing(tmp_path, cat):
+    assert "JPEG wins" in compress(tmp_path, cat).printed
+    chart = Image.new("RGB", (400, 300), "white")
+    for bar, colour in enumerate(["red", "navy", "orange"]):
+        ImageDraw.Draw(chart).rectangle([50 + 100 * bar, 40 * bar, 120 + 100 * bar, 270], colour)
+        ImageDraw.Draw(chart).text((60 + 100 * bar, 280), colour, "black")
+    assert "The palette wins" in compress(tmp_path, chart).printed

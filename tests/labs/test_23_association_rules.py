@@ -1,12 +1,14 @@
 """Lab 23: Apriori and the measures against published figures, and the own-data section on each layout of baskets."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import labutils
+from support import claims
 from support.lessons import own_data, saved
 from support.published import HAN
 
@@ -86,23 +88,22 @@ def write(folder, baskets, layout):
     rows = pd.DataFrame([(i, item, 1) for i, b in enumerate(baskets) for item in b], columns=["Order", "Item", "Qty"])
     if layout == "one-hot":
         pd.crosstab(rows["Order"], rows["Item"]).to_csv(path)
-        return {"MY_FILE": path, "MY_LAYOUT": {"one_hot": True}}
+        return {"MY_FILE": path, "MY_OPTIONS": {"one_hot": True}}
     rows.loc[len(rows)] = 0, "gin", 2  # scanned again
     rows.loc[len(rows)] = 1, "gin", -1  # returned
     rows.sort_values("Item").to_csv(path, index=False, sep=";")
-    return {"MY_FILE": path, "MY_LAYOUT": {"order": "Order", "item": "Item", "quantity": "Qty"}}
+    return {"MY_FILE": path, "MY_OPTIONS": {"order": "Order", "item": "Item", "quantity": "Qty"}}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("n", [300, 30, pytest.param(100_002, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("n", [300, 60, pytest.param(100_002, marks=pytest.mark.slow)])
 def test_own_data_finds_the_planted_pair(tmp_path, layout, n):
-    result = own_data(LAB, **write(tmp_path, shop(n), layout), MY_MAX_LEN=2)
+    result = own_data(LAB, **write(tmp_path, shop(n), layout))
     assert f"{n:,} baskets and 10 items" in result.printed
     assert list(result.my_report.index[:2]) == ["gin → tonic", "tonic → gin"]
     best = result.my_report.iloc[0]
     assert best[["baskets", "confidence", "lift"]].tolist() == [n / 3, 1, 3]
-    assert n / 15 < best["traded"] < n / 6
-    assert result.my_report["baskets"].min() >= 5
+    assert 1 / 5 < best["traded"] < 1 / 2 and len(result.my_report) == 2
 
 
 def test_own_data_reads_orders_with_gaps_among_other_columns(tmp_path):
@@ -110,13 +111,13 @@ def test_own_data_reads_orders_with_gaps_among_other_columns(tmp_path):
     rows = pd.concat([rows, pd.DataFrame({"Order": range(0, 300, 7), "Item": None})], ignore_index=True)
     rows = rows.assign(ID=rows.index, Shop="high street", Note=np.resize(["gift, wrapped", None], len(rows)))
     layout = {"order": "Order", "item": "Item"}
-    result = own_data(LAB, MY_FILE=saved(tmp_path, rows), MY_LAYOUT=layout, MY_MAX_LEN=2)
+    result = own_data(LAB, MY_FILE=saved(tmp_path, rows), MY_OPTIONS=layout, MY_MAX_LEN=2)
     assert result.my_baskets == shop(300)
     assert result.my_report.loc["gin → tonic", ["baskets", "confidence", "lift"]].tolist() == [100, 1, 3]
 
     rows["Order"] = rows["Order"].mask(rows.index == 2)
     with pytest.raises(ValueError, match="'gin' has no 'Order'"):
-        own_data(LAB, MY_FILE=saved(tmp_path, rows), MY_LAYOUT=layout)
+        own_data(LAB, MY_FILE=saved(tmp_path, rows), MY_OPTIONS=layout)
 
 
 def test_own_data_takes_no_gap_in_a_line_for_an_item(tmp_path):
@@ -136,27 +137,79 @@ def test_own_data_makes_no_rule_of_an_item_in_every_basket(tmp_path, layout):
 def test_own_data_with_only_two_items(tmp_path):
     baskets = [["gin", "tonic"]] * 10 + [["gin"]] * 10 + [["tonic"]] * 10
     result = own_data(LAB, **write(tmp_path, baskets, "lines"), MY_LIFT=0.5)
-    assert result.my_report[["baskets", "confidence", "lift"]].to_numpy().tolist() == [[10, 0.5, 0.75]] * 2
+    assert result.my_rules[["hits", "confidence", "lift"]].to_numpy().tolist() == [[10, 0.5, 0.75]] * 2
+    assert result.my_sound.empty and "No rule is clearly" in result.printed
 
 
-def test_own_data_gives_each_rule_its_own_traded_count(tmp_path):
-    result = own_data(LAB, **write(tmp_path, shop(300), "lines"))
-    assert len(result.my_report) == 10
-    for rule, count in result.my_report["traded"].items():
-        items = set(rule.replace(" → ", ", ").split(", "))
-        want = np.mean([sum(items <= basket for basket in version) for version in result.my_traded])
-        assert count == pytest.approx(want, abs=0.051)
+def test_own_data_drops_a_true_rule_with_an_idle_item_and_keeps_one_that_needs_both(tmp_path):
+    baskets = [basket + ["pan"] * ({"egg", "oil"} <= set(basket)) for basket in shop(900)]
+    result = own_data(LAB, **write(tmp_path, baskets, "lines"))
+    assert {"gin", "bun"} in set(result.my_rules["antecedents"])
+    sound = result.readable(result.my_sound, 900).index
+    assert [rule for rule in sound if "gin" in rule] == ["gin → tonic", "tonic → gin"] and "egg, oil → pan" in sound
+
+
+def test_own_data_reads_a_table_of_attributes(tmp_path):
+    rng = np.random.default_rng(0)
+    smoker = np.resize(["often", "never", "never"], 90)
+    table = {"smoker": smoker, "cough": smoker, "runs": rng.choice(["often", "never"], 90)}
+    result = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_OPTIONS={"attributes": True})
+    assert result.my_report.loc["smoker=often → cough=often", "lift"] == 3
+    assert not result.my_report.index.str.contains("runs").any()
+
+
+@pytest.mark.parametrize(
+    "text, options",
+    [
+        ('"tea,jam"\n"soap,mop"\n' * 20, {"item_sep": ","}),
+        (
+            "member,date,item\n" + "".join(f"{m},mon,tea\n{m},mon,jam\n{m},fri,soap\n{m},fri,mop\n" for m in range(20)),
+            {"order": ["member", "date"], "item": "item"},
+        ),
+        (
+            "@relation shop\n"
+            + "".join(f"@attribute {item} {{t}}\n" for item in ["tea", "jam", "soap", "mop"])
+            + "@data\n"
+            + "t,t,?,?\n?,?,t,t\n" * 20,
+            {},
+        ),
+    ],
+    ids=["one cell", "two keys", "ARFF"],
+)
+def test_own_data_finds_the_same_rules_in_other_layouts(tmp_path, text, options):
+    (tmp_path / "mine.txt").write_text(text)
+    result = own_data(LAB, MY_FILE=tmp_path / "mine.txt", MY_OPTIONS=options)
+    assert result.my_n == 40 and result.my_report["lift"].tolist() == [2] * 4
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def trolleys(noise, rng, pair=0):
+        """The noise sets popularity and basket size. Only `pair` ties two items together."""
+        popularity, size = (np.nan_to_num(np.abs(noise(rng, n))) + 0.2 for n in (15, 300))
+        chance = np.outer(size / np.median(size), popularity / np.median(popularity)) / 8
+        table = pd.DataFrame(rng.random(chance.shape) < chance / (1 + chance)).add_prefix("item ")
+        both = rng.random(300) < pair
+        return table.assign(gin=both | (rng.random(300) < 0.05), tonic=both | (rng.random(300) < 0.05))
+
+    def answers(noise, rng):
+        return claims.numbers(noise, rng).sample(frac=1, random_state=0).rank(pct=True).mul(2.5).round()
+
+    claim = "Rules that are more than chance"
+    claims.assert_seldom_claimed(LAB, claim, trolleys, tmp_path, MY_OPTIONS={"one_hot": True})
+    claims.assert_seldom_claimed(LAB, claim, answers, tmp_path, ["skewed", "discrete"], MY_OPTIONS={"attributes": True})
+    claims.assert_usually_claimed(LAB, claim, partial(trolleys, pair=0.15), tmp_path, MY_OPTIONS={"one_hot": True})
 
 
 def test_own_data_with_nothing_frequent(tmp_path):
     baskets = [[f"left {letter}", f"right {letter}"] for letter in "abcdefghijkl"]
-    with pytest.raises(ValueError, match="Nothing is frequent: the commonest item is in 1 of 12 baskets. Lower"):
-        own_data(LAB, **write(tmp_path, baskets, "lines"))
+    with pytest.raises(ValueError, match="Nothing is frequent: the highest count is 1"):
+        own_data(LAB, **write(tmp_path, baskets, "lines"), MY_OPTIONS={"header": False})
 
 
 def test_own_data_with_no_rules(tmp_path):
     result = own_data(LAB, **write(tmp_path, shop(300), "lines"), MY_LIFT=50)
-    assert result.my_report.empty and "\n0 rules" in result.printed and "Try lowering" in result.printed
+    assert result.my_report.empty and "\n0 rules" in result.printed and "lower MY_SUPPORT" in result.printed
 
 
 @pytest.mark.parametrize(
@@ -165,3 +218,8 @@ def test_own_data_with_no_rules(tmp_path):
 def test_own_data_refuses_a_wrong_layout(tmp_path, layout, advice):
     with pytest.raises(ValueError, match=advice):
         own_data(LAB, MY_FILE=write(tmp_path, shop(300), layout)["MY_FILE"])
+
+
+def test_own_data_lists_the_rules_of_a_textbook_example_as_guesses(tmp_path):
+    result = own_data(LAB, **write(tmp_path, [[f"item {i}" for i in basket] for basket in HAN], "orders"))
+    assert result.my_report.loc["item 5 → item 1", "confidence"] == 1 and "only guesses" in result.printed

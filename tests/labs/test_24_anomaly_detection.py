@@ -11,6 +11,7 @@ from sklearn.neighbors import LocalOutlierFactor, NearestNeighbors
 from sklearn.preprocessing import scale
 
 import labutils
+from support import claims
 from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
 
 LAB = "24_anomaly_detection"
@@ -93,14 +94,15 @@ def with_faults(folder, rows, classes):
 @pytest.mark.parametrize("rows, classes", SIZES)
 def test_own_data_finds_a_typo_and_a_broken_relation(tmp_path, rows, classes):
     result = own_data(LAB, MY_FILE=with_faults(tmp_path, rows, classes), MY_TARGET="fault")
-    assert list(result.my_features) == ["Length", "Weight", "Noise", "Price"]
-    assert columns_left_out(result) == {"Sample ID", "Comment", "Site", "Batch", "Kind"}
+    assert list(result.my_numbers) == ["Length", "Weight", "Noise", "Price"]
+    assert columns_left_out(result) == {"Sample ID", "Comment", "Batch"}
     assert rows_left_out(result) == gaps_in(rows)
-    assert len(result.my_scores) == result.my_table["Noise"].count()
+    assert len(result.my_scores) == rows - gaps_in(rows)
     found = result.my_list
-    assert found.loc[3, ["largest z", "feature", "value"]].tolist() == [1, "Weight", result.my_table.loc[3, "Weight"]]
+    assert found.loc[3, ["largest z", "feature"]].tolist() == [1, "Weight"] and found.loc[3, "value"] > 50_000
     assert found.loc[6, "Mahalanobis"] == 2 < found.loc[6, "largest z"]
-    assert "Mahalanobis: 20.0%" in result.printed
+    assert "Mahalanobis: 20%" in result.printed
+    assert 3 in result.my_apart and result.my_apart <= {3, 6}
 
 
 def test_own_data_needs_only_a_file(tmp_path):
@@ -129,7 +131,8 @@ def test_own_data_drops_mahalanobis_for_a_wide_table(tmp_path):
     "settings, message",
     [
         ({"MY_LEAVE_OUT": ["colour"]}, "no column 'colour'"),
-        ({"MY_TARGET": "Kind"}, "MY_TARGET must hold 1"),
+        ({"MY_TARGET": "Price"}, "not a class"),
+        ({"MY_TARGET": "Kind", "MY_ANOMALY": "oak"}, "a value of 'Kind': cedar, birch, ash"),
         ({"MY_BUDGET": 0}, "MY_BUDGET must be"),
         ({"MY_BUDGET": 2.5}, "MY_BUDGET must be"),
         ({"MY_BUDGET": 5000}, "MY_BUDGET must be"),
@@ -138,3 +141,44 @@ def test_own_data_drops_mahalanobis_for_a_wide_table(tmp_path):
 def test_own_data_refuses_bad_settings(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), **settings)
+
+
+def test_own_data_takes_marks_in_words_and_shows_the_forest_a_rare_category(tmp_path):
+    rng = np.random.default_rng(0)
+    fraud = np.arange(600) % 75 == 9
+    table = {
+        "amount": rng.uniform(size=600),
+        "channel": np.where(fraud, rng.choice(["fax", "post"], 600), "web"),
+        "checked": np.where(fraud | (np.arange(600) % 150 == 0), "Fraud", "fine"),
+    }
+    result = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="checked")
+    assert "12 of 600 rows, where checked is Fraud" in result.printed
+    assert "Better than guessing: forest." in result.printed
+
+
+def test_own_data_makes_no_cliff_of_a_rare_yes(tmp_path):
+    table = {"age": np.random.default_rng(0).normal(40, 9, 300), "veteran": (np.arange(300) < 3).astype(int)}
+    assert "No clear cliff" in own_data(LAB, MY_FILE=saved(tmp_path, table)).printed
+
+
+@pytest.mark.slow
+def test_own_data_verdict_on_cliffs(tmp_path):
+    def planted(noise, rng):
+        table = claims.numbers(noise, rng)
+        table.loc[rng.choice(len(table), 2), "a"] = 20 * (1 + table["a"].abs().max())
+        return table
+
+    faultless = [kind for kind in claims.NOISE if kind != "outlier"]
+    claims.assert_seldom_claimed(LAB, "A cliff sets", claims.numbers, tmp_path, kinds=faultless)
+    claims.assert_usually_claimed(LAB, "A cliff sets", planted, tmp_path, kinds=faultless)
+
+
+@pytest.mark.slow
+def test_own_data_verdict_on_known_anomalies(tmp_path):
+    def planted(noise, rng):
+        table, odd = claims.numbers(noise, rng), rng.random(claims.ROWS) < 0.07
+        table.loc[odd, ["a", "b"]] += 8 * table[["a", "b"]].std()
+        return table.assign(y=odd)
+
+    claims.assert_seldom_claimed(LAB, "Better than guessing", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "Better than guessing", planted, tmp_path, MY_TARGET="y")

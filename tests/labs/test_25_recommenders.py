@@ -1,12 +1,14 @@
 """Lab 25: lists, ties, splits and models on cases worked by hand, and the own-data section on logs of every kind."""
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 
+from support import claims
 from support.lessons import own_data, saved
 
 LAB = "25_recommenders"
@@ -78,7 +80,8 @@ def run_on(table, folder, **settings):
 
 def assert_finds_the_clubs(result, table):
     assert "chart" not in result.my_choice
-    for user, items in result.my_recommend(result.my_users[:5]).items():
+    for user in result.my_users[:5]:
+        items = result.my_recommend(user)
         club = user.partition("-")[0].replace("c", "p")
         unseen = {f"{club}-{item}" for item in range(15)} - set(table.loc[table["Customer"] == user, "Product"])
         assert set(items[: len(unseen)]) == unseen
@@ -103,7 +106,7 @@ def test_own_data_takes_two_ratings_or_one_among_other_columns(tmp_path, stars):
         Stars=table["Stars"].map(stars), ID=table.index, Shop="web", Note=["fine, thanks", None] * 1200
     )
     result = run_on(table, tmp_path)
-    assert "Left out 0 rows" in result.printed and "Using 2,400 pairs, 240 users, 120 items" in result.printed
+    assert "Left out" not in result.printed and "Using 2,400 pairs, 240 users, 120 items" in result.printed
     assert result.my_rows["liked"].sum() == (table["Stars"] == stars[5]).sum()
     assert_finds_the_clubs(result, table)
 
@@ -111,7 +114,7 @@ def test_own_data_takes_two_ratings_or_one_among_other_columns(tmp_path, stars):
 def test_own_data_holds_no_contest_when_a_row_id_is_named_as_the_user(tmp_path):
     result = run_on(clubs(240).assign(ID=range(2400)), tmp_path, MY_USER="ID")
     assert "2,400 pairs, 2,400 users" in result.printed
-    assert result.my_report is None and "Keeping the chart" in result.printed
+    assert result.my_report is None and "Keep the chart" in result.printed
 
 
 def test_own_data_keeps_a_chart_when_only_fashion_matters(tmp_path):
@@ -119,7 +122,7 @@ def test_own_data_keeps_a_chart_when_only_fashion_matters(tmp_path):
     table["Product"] += np.where(table["When"] < 2500, "-old", "-new")
     result = run_on(table, tmp_path)
     assert result.my_choice == "recent chart"
-    assert [item.rpartition("-")[2] for item in result.my_recommend(["c0-0"])["c0-0"]] == ["new"] * 10
+    assert [item.rpartition("-")[2] for item in result.my_recommend("c0-0")] == ["new"] * 10
 
 
 def test_own_data_accounts_for_gaps_and_repeats(tmp_path):
@@ -128,7 +131,13 @@ def test_own_data_accounts_for_gaps_and_repeats(tmp_path):
     for row, column in enumerate(table):
         table[column] = table[column].mask(table.index == 500 + row)
     result = run_on(pd.concat([again, table]), tmp_path)
-    for line in ["Left out 2 rows", "Merged 20 repeats", "Using 2,398 pairs", "1 unrated", "1 pairs with no time"]:
+    for line in [
+        "Left out 2 rows",
+        "Merged 20 repeats",
+        "Using 2,398 pairs",
+        "1 pair with no rating",
+        "1 pair with no time",
+    ]:
         assert line in result.printed
     assert (result.my_rows["rating"] == 1).sum() == 20
     assert result.my_rows["time"].max() == table["When"].max()
@@ -140,8 +149,8 @@ def test_own_data_on_30_rows_gives_the_chart_and_no_verdict(tmp_path):
     pairs = [(f"u{user}", item) for item, count in zip("edcba", [10, 8, 5, 5, 2], strict=True) for user in range(count)]
     table = pd.DataFrame(pairs, columns=["Customer", "Product"]).assign(Stars=4, When=range(30))
     result = run_on(table, tmp_path)
-    assert result.my_report is None and "Keeping the chart" in result.printed
-    assert result.my_recommend(["u9", "u0"]) == {"u9": ["d", "b", "c", "a"], "u0": []}
+    assert result.my_report is None and "Keep the chart" in result.printed
+    assert result.my_recommend("u9") == ["d", "b", "c", "a"] and "u0: has seen it all" in result.printed
 
 
 def test_own_data_holds_no_contest_without_a_past(tmp_path):
@@ -168,5 +177,38 @@ def test_own_data_refuses_wrong_columns(tmp_path, settings, message):
 def test_own_data_on_100_000_rows(tmp_path):
     table = clubs(10_000, groups=80)
     result = run_on(table, tmp_path)
-    assert "Using 100,000 pairs" in result.printed and "sample of 500" in result.printed
+    assert "Using 100,000 pairs" in result.printed and "sample of 1,000" in result.printed
     assert_finds_the_clubs(result, table)
+
+
+def test_own_data_reads_double_colons_and_no_headings(tmp_path):
+    table = clubs(40).apply(lambda column: pd.factorize(column)[0])
+    path = tmp_path / "ratings.dat"
+    path.write_text("".join("::".join(map(str, row)) + "\n" for row in table.to_numpy()))
+    names = {setting: f"column_{place}" for place, setting in enumerate(COLUMNS, 1)}
+    assert "Using 400 pairs, 40 users" in own_data(LAB, MY_FILE=path, **names).printed
+
+
+def test_own_data_says_how_to_read_months_as_times(tmp_path):
+    table = clubs(240)
+    table["When"] = table["When"].dt.strftime("%YM%m")
+    with pytest.raises(ValueError, match=r'add "dates": \["When"\] to MY_OPTIONS'):
+        run_on(table, tmp_path)
+    assert run_on(table, tmp_path, MY_OPTIONS={"dates": ["When"]}).my_rows["time"].min() == pd.Timestamp("2020")
+
+
+def shoppers(noise, rng, taste=1):
+    """The noise sets each product's appeal. A shopper likes those of their own club `taste` times as much."""
+    appeal = np.nan_to_num(np.abs(noise(rng, 40))) + 0.2
+    rows = []
+    for user in range(200):
+        weights = appeal * np.where(np.arange(40) % 4 == user % 4, taste, 1)
+        for item in rng.choice(40, rng.integers(2, 12), replace=False, p=weights / weights.sum()):
+            rows.append((user, item, rng.integers(1, 6), rng.integers(10**6)))
+    return pd.DataFrame(rows, columns=list(COLUMNS.values()))
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    claims.assert_seldom_claimed(LAB, "Personal lists beat", shoppers, tmp_path, **COLUMNS)
+    claims.assert_usually_claimed(LAB, "Personal lists beat", partial(shoppers, taste=30), tmp_path, **COLUMNS)

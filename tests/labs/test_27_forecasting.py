@@ -6,7 +6,8 @@ import pytest
 from statsmodels.tsa.arima.model import ARIMA
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
 
-from support.lessons import own_data, saved
+from support import claims
+from support.lessons import advice_in, own_data, saved
 
 LAB = "27_forecasting"
 WEEK = np.array([10.0, 12, 15, 11, 30, 50, 40])
@@ -65,35 +66,34 @@ def forecast(folder, table, **settings):
 def test_unsorted_rows_with_extra_columns(tmp_path, days, horizon):
     found = forecast(tmp_path, sales(days).sample(frac=1, random_state=0))
     future = sales(days + horizon).iloc[days:]
-    assert found.my_best == "with drift" and "it beats seasonal naive" in found.printed
+    assert found.my_choice == "with drift" and "It beats the best simple rule" in found.printed
     assert found.my_forecast["forecast"].tolist() == pytest.approx(future["Sold"].tolist())
     assert found.my_forecast.index.to_timestamp().tolist() == future["Day"].tolist()
-    assert found.my_board.loc["seasonal naive", "test MAE"] >= 7
+    assert found.my_board.loc["seasonal naive", "test"] >= 7
 
 
 def test_the_spread_is_that_of_the_gain(tmp_path):
     # One wild day costs both rules the same, so it must not cast doubt on the difference between them.
     table = sales(200)
-    table.loc[199, "Sold"] += 1000
-    board = forecast(tmp_path, table).my_board
-    assert board.loc["with drift", "gain"] == pytest.approx((7 * 7 + 5 * 14) / 12)
-    assert board.loc["with drift", "±"] == pytest.approx(0, abs=1e-9)
+    table.loc[199, "Sold"] += 500
+    lead = forecast(tmp_path, table).my_lead
+    assert lead.gain == pytest.approx((7 * 7 + 5 * 14) / 12) and lead.margin == pytest.approx(0, abs=1e-6)
 
 
 def test_gaps_keep_the_season_in_step(tmp_path):
     table = sales(200).assign(Sold=np.resize(WEEK, 200)).drop(index=[20, 21, 150])
     table.loc[60, "Sold"] = np.nan
     found = forecast(tmp_path, table)
-    assert "Left out 1 rows" in found.printed and "4 empty steps" in found.printed
+    assert "4 empty steps" in found.printed
     assert found.my_series.index[found.my_series.isna()].day_of_year.tolist() == [22, 23, 62, 152]
-    assert found.my_best == "seasonal naive" and "does not beat" in found.printed
+    assert found.my_choice == "seasonal naive" and "No steady gain" in found.printed
     assert found.my_forecast["forecast"].tolist() == np.resize(WEEK, 212)[200:].tolist()
 
 
 @pytest.mark.parametrize("week", [[0] * 7, [5] * 7, [0, 0, 0, 0, 0, 1, 1], [False] * 5 + [True] * 2])
 def test_a_series_of_one_value_or_two_is_continued(tmp_path, week):
     found = forecast(tmp_path, sales(200).assign(Sold=np.resize(week, 200)))
-    assert found.my_best == "seasonal naive" and "does not beat" in found.printed
+    assert found.my_choice in found.my_simple and "No steady gain" in found.printed
     assert found.my_forecast["forecast"].tolist() == np.resize(week, 212)[200:].tolist()
     assert not found.my_forecast["usual miss"].any()
 
@@ -102,7 +102,7 @@ def test_a_row_without_a_date_and_a_gap_on_the_last_day(tmp_path):
     table = sales(200).assign(Sold=np.resize(WEEK, 200))
     table.loc[60, "Day"], table.loc[199, "Sold"] = pd.NaT, np.nan
     found = forecast(tmp_path, table)
-    assert "Left out 2 rows" in found.printed and "1 empty steps" in found.printed
+    assert "Left out 1 row with no date" in found.printed and "1 empty step " in found.printed
     assert found.my_forecast.index[0].to_timestamp() == table.loc[199, "Day"]
     assert found.my_forecast["forecast"].tolist() == np.resize(WEEK, 211)[199:].tolist()
 
@@ -133,7 +133,7 @@ def test_closed_days_get_no_forecast(tmp_path):
 def test_thirty_rows_find_their_clock(tmp_path, freq, step):
     table = pd.DataFrame({"Day": pd.date_range("1990", periods=30, freq=freq), "Sold": 2 * np.arange(30)})
     found = forecast(tmp_path, table)
-    assert found.my_step == step
+    assert found.my_series.index.freqstr.startswith(step)
     assert found.my_forecast["forecast"].tolist() == pytest.approx([60, 62, 64])
 
 
@@ -142,7 +142,7 @@ def test_a_hundred_thousand_rows(tmp_path):
     hours = pd.date_range("2010", periods=100_000, freq="h", tz="UTC")
     noise = np.random.default_rng(0).normal(size=len(hours))
     found = forecast(tmp_path, pd.DataFrame({"Day": hours, "Sold": 5 * hours.hour + noise}))
-    assert "latest 5,000" in found.printed and "it beats seasonal naive" in found.printed
+    assert "latest 5,000" in found.printed and "It beats the best simple rule" in found.printed
     assert found.my_forecast["forecast"].to_numpy() == pytest.approx(5 * found.my_forecast.index.hour, abs=2)
 
 
@@ -150,8 +150,8 @@ def test_a_hundred_thousand_rows(tmp_path):
     "table, settings, message",
     [
         (sales(50).drop(columns="Day"), {}, "no column 'day'"),
-        (sales(50).assign(Day=range(50)), {}, "only dates"),
-        (sales(50), {"MY_DATE": "Shop"}, "only dates"),
+        (sales(50).assign(Day=range(50)), {}, "Day"),
+        (sales(50), {"MY_DATE": "Shop"}, "north"),
         (sales(50), {"MY_VALUE": "Shop"}, "only numbers"),
         (sales(50).assign(Day=pd.Timestamp("2023-01-02")), {}, "20 steps or more"),
         (sales(12), {}, "20 steps or more"),
@@ -163,3 +163,58 @@ def test_a_hundred_thousand_rows(tmp_path):
 def test_what_cannot_be_forecast_is_refused(tmp_path, table, settings, message):
     with pytest.raises(ValueError, match=message):
         forecast(tmp_path, table, **settings)
+
+
+@pytest.mark.parametrize(
+    "dates, following",
+    [
+        (range(1980, 2020), "2020"),
+        (pd.period_range("1995", periods=40, freq="Q").strftime("Q%q %Y"), "2005Q1"),
+        (pd.period_range("1995", periods=40, freq="M").strftime("%b-%y"), "1998-05"),
+        (pd.period_range("2018", periods=40, freq="M").strftime("01/%m/%Y"), "2021-05"),
+    ],
+)
+def test_years_quarters_and_months_need_no_option(tmp_path, dates, following):
+    sold = 100 + 2 * np.arange(40) + np.random.default_rng(0).normal(0, 0.5, 40)
+    found = forecast(tmp_path, {"Day": dates, "Sold": sold})
+    assert str(found.my_forecast.index[0]) == following
+    assert found.my_forecast["forecast"].iloc[0] == pytest.approx(180, abs=2)
+
+
+def test_a_random_walk_is_not_given_a_season(tmp_path):
+    found = forecast(tmp_path, sales(600).assign(Sold=np.random.default_rng(0).normal(size=600).cumsum()))
+    assert found.my_rival == "naive" and "It beats" not in found.printed
+
+
+def test_rows_with_no_dates_are_taken_in_order(tmp_path):
+    found = forecast(tmp_path, sales(200).drop(columns="Day"), MY_DATE=None, MY_SEASON=7)
+    assert found.my_forecast["forecast"].to_dict() == pytest.approx(sales(212)["Sold"][200:].to_dict())
+
+
+def test_the_advice_turns_receipts_into_daily_totals(tmp_path):
+    receipts = sales(140).assign(Sold=5).loc[lambda table: table["Day"].dt.day_of_week < 6]
+    receipts = pd.concat([receipts] * 3)
+    settings = advice_in(forecast(tmp_path, receipts))
+    settings |= advice_in(forecast(tmp_path, receipts, **settings))
+    assert forecast(tmp_path, receipts, **settings).my_forecast["forecast"][:3].tolist() == [0, 15, 15]
+
+
+def test_a_mistyped_last_value_is_named_and_not_continued(tmp_path):
+    table = sales(100).assign(Sold=np.random.default_rng(0).normal(size=100).cumsum().round(2) + 50)
+    table.loc[99, "Sold"] *= 100
+    found = forecast(tmp_path, table)
+    assert "1 wild row (99," in found.printed and found.my_forecast["forecast"].max() < 100
+    assert len(forecast(tmp_path, table, **advice_in(found)).my_series) == 100
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def aimless(noise, rng):
+        return pd.DataFrame({"date": pd.date_range("2020", periods=240), "y": noise(rng, 240)})
+
+    def climbing(noise, rng):
+        table = aimless(noise, rng)
+        return table.assign(y=table["y"] + np.arange(240))
+
+    claims.assert_seldom_claimed(LAB, "It beats", aimless, tmp_path, MY_VALUE="y")
+    claims.assert_usually_claimed(LAB, "It beats", climbing, tmp_path, MY_VALUE="y")

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from hypothesis import strategies as st
 from sklearn.cluster import KMeans
 
 import labutils
+from support import claims
 from support.lessons import awkward_table, cells_of, code_of, own_data, run, saved
 from support.published import HAN
 
@@ -178,14 +180,14 @@ def test_own_files_are_weighed_by_size_and_counted_where_they_did_not_nominate(t
     result = own_data(LAB, MY_FILES=write_baskets(tmp_path, north, south), MY_SUPPORT=0.2)
     assert result.my_supports == one_machine(north + south, 0.2)
     assert list(result.my_report.index[:2]) == ["milk, tea", "bread, jam"]
-    assert result.my_report.loc["bread, jam"].tolist() == [10 / 30, 0.1, 0.8]
+    assert result.my_report.loc["bread, jam"].tolist() == pytest.approx([10 / 30, 3, 0.1, 0.8])
     assert "30 baskets in 2 file(s)" in result.printed
 
 
 @pytest.mark.parametrize("rows", [30, pytest.param(100_000, marks=pytest.mark.slow)])
 def test_own_order_rows_among_other_columns(tmp_path, rows):
     file = awkward_table(tmp_path, rows, classes=2)
-    result = own_data(LAB, MY_FILES=[file], MY_LAYOUT={"order": "Sample ID", "item": "Kind"})
+    result = own_data(LAB, MY_FILES=[file], MY_OPTIONS={"order": "Sample ID", "item": "Kind"})
     assert result.my_report["support"].to_dict() == {"ash": 0.5, "birch": 0.5}
 
 
@@ -196,18 +198,18 @@ def test_own_files_with_gaps_and_an_item_in_every_basket(tmp_path, n):
     result = own_data(LAB, MY_FILES=write_baskets(tmp_path, north, south), MY_MAX_LEN=2)
     thirds = {"bag": 3, "tea": 2, "gin": 1, "tonic": 1, "bag tea": 2, "bag gin": 1, "bag tonic": 1, "gin tonic": 1}
     assert result.my_supports == {frozenset(items.split()): count / 3 for items, count in thirds.items()}
-    assert result.my_report.loc["gin, tonic"].tolist() == [1 / 3, 0, 0.5]
+    assert result.my_report.loc["gin, tonic"].tolist() == pytest.approx([1 / 3, 3, 0, 0.5])
     assert f"{n:,} baskets in 2 file(s)" in result.printed
 
 
 def test_own_order_rows_skip_a_missing_item_and_refuse_a_missing_order(tmp_path):
     rows = pd.DataFrame({"Order": np.arange(30) // 3, "Item": ["gin", None, "tonic"] * 10})
     layout = {"order": "Order", "item": "Item"}
-    result = own_data(LAB, MY_FILES=[saved(tmp_path, rows)], MY_LAYOUT=layout)
+    result = own_data(LAB, MY_FILES=[saved(tmp_path, rows)], MY_OPTIONS=layout)
     assert result.my_report["support"].to_dict() == {"gin, tonic": 1, "gin": 1, "tonic": 1}
     rows["Order"] = rows["Order"].mask(rows.index == 3)
     with pytest.raises(ValueError, match="'gin' has no 'Order'"):
-        own_data(LAB, MY_FILES=[saved(tmp_path, rows)], MY_LAYOUT=layout)
+        own_data(LAB, MY_FILES=[saved(tmp_path, rows)], MY_OPTIONS=layout)
 
 
 def test_own_table_without_a_layout_is_refused(tmp_path):
@@ -220,10 +222,29 @@ def test_own_table_without_a_layout_is_refused(tmp_path):
     [
         ({"MY_SUPPORT": 0.9}, "Nothing is frequent"),
         ({"MY_SUPPORT": 0}, "share of the baskets"),
-        ({"MY_FILES": "north.csv"}, "list of one file or more"),
+        ({"MY_FILES": "north.csv"}, "no file.*north.csv"),
         ({"MY_FILES": []}, "list of one file or more"),
     ],
 )
 def test_own_settings_that_cannot_work_are_refused(setting, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, **setting)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("habit, least, most", [(0, 0, 0.1), (0.25, 0.8, 1)])
+def test_own_data_verdict(tmp_path, habit, least, most):
+    """Shops of unequal size sell alike, unless a share `habit` of the first one's baskets also hold gin and tonic."""
+    claimed = []
+    for noise, seed in product(claims.NOISE.values(), range(claims.SEEDS)):
+        rng = np.random.default_rng(seed)
+        popularity = np.nan_to_num(np.abs(noise(rng, 8))) + 0.2
+        items = np.array(["bun", "egg", "fig", "ham", "jam", "oil", "gin", "tonic"])
+        shops = [
+            rng.random((size, 8)) < popularity / (popularity + 3 * np.median(popularity)) for size in (300, 40, 200)
+        ]
+        shops[0][rng.random(300) < habit, 6:] = True
+        files = write_baskets(tmp_path, *([items[row] for row in shop] for shop in shops))
+        claimed.append("The files differ" in own_data(LAB, MY_FILES=files, MY_OPTIONS={"header": False}).printed)
+    print(f"{LAB}: claimed in {np.mean(claimed):.0%} of runs")
+    assert least <= np.mean(claimed) <= most

@@ -7,7 +7,7 @@ import pytest
 
 from support.lessons import own_data, own_data_code, run
 
-LABS = ["11", "16", "20"]
+LABS = ["11", "16", "20", "21", "22", "23", "24", "25", "26", "27", "28"]
 each_lab = pytest.mark.parametrize("lab", LABS)
 
 
