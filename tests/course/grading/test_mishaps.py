@@ -87,6 +87,7 @@ MUDDLES = {
     "hard_coded": (Student(q1="def double(x):\n    return 6"), NOT_Q1),
     "edited_check": (changed(edit_check, q1=WRONG_Q1), NOT_Q1),
     "line_magics": (Student(q2="%matplotlib widget\n!ls\n%timeit -n1 -r1 sum(prices)\nbill = sum(prices)"), ALL),
+    "reads_the_data_folder": (Student(q2="bill = len(open('data/iris.csv').readlines()) - 133"), ALL),
     "last_output": (changed(lambda s: s.insert("sum(prices)", before=s.cell("q2")), q2="bill = _"), ALL),
     "given_converted": (in_the_set_up("prices = np.array(prices)", q2="bill = prices.sum()"), ALL),
     "changed_by_a_call": (in_the_set_up("t = []\nadd = t.extend\nadd(prices)", q2="bill = sum(t)"), ALL),

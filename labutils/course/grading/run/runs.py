@@ -1,6 +1,7 @@
 """One run through some of a student's cells, with checks among them, going on past whatever is stopped."""
 
 import contextlib
+import re
 import time
 from dataclasses import dataclass, field
 
@@ -8,6 +9,9 @@ from labutils.course.grading.run.checker import Checker, Finding, Mishap
 from labutils.course.grading.run.host import PATIENCE, Host, Session, Stopped
 from labutils.course.keys import Question
 
+MAX_ERRORS = 20  # that are kept of one cell
+MAX_FIGURES = 60  # of one notebook
+BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 # The statements that were stopped, by cell and then by their number in it. 0 stands for the whole cell.
 Stops = dict[int, dict[int, Mishap]]
 
@@ -71,8 +75,9 @@ class Run:
             return True
         try:
             reply = session.call(session.host.setting.timeout, "run", code.source, [*skipped], self.go_on, self.draw)
-            self.errors[code.number] = [Mishap.of_error(error) for error in reply["errors"]]
-            self.figures[code.number] = [str(figure) for figure in reply["figures"]]
+            self.errors[code.number] = [Mishap.of_error(error) for error in reply["errors"][:MAX_ERRORS]]
+            if self.draw and sum(map(len, self.figures.values())) < MAX_FIGURES:
+                self.figures[code.number] = [png for png in reply["figures"] if BASE64.fullmatch(png)]
         except (Stopped, KeyError, TypeError) as error:
             stop = error if isinstance(error, Stopped) else Stopped("it broke the checker")
             statement = 0 if session.statement in skipped else session.statement

@@ -11,6 +11,8 @@ import socket
 import sys
 from pathlib import Path
 
+from labutils.paths import course_root
+
 from .session import Session
 from .wire import Wire
 
@@ -24,7 +26,7 @@ def main(home: str, imports: list[str], forks: bool, max_memory: int) -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
-    shutil.copytree(home, ".", dirs_exist_ok=True)
+    _furnish(home)
     session = Session()
     for statement in imports:
         with contextlib.suppress(Exception):  # the cell that needs it will fail in its turn
@@ -37,6 +39,16 @@ def main(home: str, imports: list[str], forks: bool, max_memory: int) -> None:
     sys.path.insert(0, os.getcwd())
     session.serve(Wire(open(incoming, "rb"), open(outgoing, "wb")))
     os._exit(0)
+
+
+def _furnish(home: str) -> None:
+    """Make the working folder look like a handout's, with the key's own files and `data`."""
+    shutil.copytree(home, ".", dirs_exist_ok=True)
+    with contextlib.suppress(OSError):  # the key has a file of that name, or Windows allows no links
+        Path("data").mkdir(exist_ok=True)
+        for path in (course_root() / "data").iterdir():
+            if not Path("data", path.name).exists():
+                Path("data", path.name).symlink_to(path)
 
 
 def _fork_for_each(grader: socket.socket, home: str) -> list[int]:
@@ -70,7 +82,7 @@ def _fork_for_each(grader: socket.socket, home: str) -> list[int]:
         _end_processes(-1 if confined else -child)
         for folder in [Path(), Path("/dev/shm")] if confined else [Path()]:
             _empty(folder)
-        shutil.copytree(home, ".", dirs_exist_ok=True)
+        _furnish(home)
     os._exit(0)
 
 

@@ -42,7 +42,7 @@ class Session:
         """Run a cell, and return its errors and figures."""
         self.shell.draw(draw)
         self.shell.run(source, skipped, go_on, lambda number: self.wire.send(STATEMENT, b"%d" % number))
-        return {"errors": [describe(error) for error in self.shell.errors[:20]], "figures": self.shell.figures}
+        return {"errors": [describe(error) for error in self.shell.errors], "figures": self.shell.figures}
 
     def keep(self, name: str, sources: list[str]) -> None:
         """Remember the variables as they are now, to run `sources` on later."""
