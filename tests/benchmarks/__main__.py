@@ -8,7 +8,7 @@ import psutil
 
 from benchmarks.measure import compare
 
-GROUPS = ["lessons", "commands", "mining", "baskets", "photos", "tables", "grading", "scale"]
+GROUPS = ["lessons", "commands", "mining", "baskets", "photos", "tables", "grading", "marking", "scale"]
 
 if unknown := set(sys.argv[1:]) - set(GROUPS):
     sys.exit(f"There is no group {min(unknown)}. Choose from {', '.join(GROUPS)}.")

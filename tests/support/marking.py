@@ -12,6 +12,19 @@ from support.students import SAMPLE_KEY, read_rows, write_files
 
 RIGHT, WRONG, DISPUTED = "right()", "wrong()", "disputed()"
 MENDED = "# accepts the disputed answer"
+PIXEL = (
+    "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABAQAAAAA3bvkkAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
+)
+# Each would set the page's title, change its look or load a file, if it could.
+HOSTILE = [
+    "</script><script>document.title = 'taken'</script><!--<script>",
+    "<img src=x onerror=\"document.title = 'taken'\"> ![](missing.png)",
+    "[link](javascript:document.title='taken') <a href=\" javascript:document.title='taken'\">link</a>",
+    "<style>body { display: none }</style><div id='mark' style='position: fixed'><iframe src='missing.html'>",
+    "$\\text{<img src=x onerror=document.title='taken'>}$ $\\href{javascript:document.title='taken'}{x}$",
+    "<math><mtext><table><mglyph><style><img src=x onerror=\"document.title = 'taken'\">",
+    "<svg onload=\"document.title = 'taken'\"><form><input autofocus onfocus=\"document.title = 'taken'\">",
+]
 
 
 def work(**answers):

@@ -3,17 +3,29 @@
 import re
 from pathlib import Path
 
-from nbformat.v4 import new_markdown_cell
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from labutils.course import Refusal
 from labutils.course.catalogue import Lab, find_lab
 from labutils.course.grading.records.results import GRADED, Result
 from labutils.course.grading.records.state import Student
 from labutils.course.keys import Key, Question
-from labutils.course.notebooks import read_notebook
+from labutils.course.notebooks import new_notebook, read_notebook
 
 # A Markdown table whose second column is headed Points.
 RUBRIC = re.compile(r"^\|?[^|\n]+\| *Points *\|.*\n[-|: ]+\n(?:.*\|.*(?:\n|\Z))+", re.MULTILINE | re.IGNORECASE)
+WHAT_TO_HAND_IN = (
+    "Hand in two files: that notebook, and your report as a PDF or Word file. Your marker reads the notebook as you "
+    "saved it, so first restart the kernel, run all cells, and save."
+)
+SET_UP = """import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+import labutils
+
+SEED = 0"""
 
 
 def find_lab_or_rubric(wanted: str) -> Lab:
@@ -47,6 +59,20 @@ def read_rubric(path: Path) -> Key:
 def _cells(line: str) -> list[str]:
     cells = [cell.strip() for cell in re.split(r"(?<!\\)\|", line.strip().strip("|"))]
     return cells if len(cells) > 1 else [*cells, ""]
+
+
+def project_notebook(rubric: Key) -> NotebookNode:
+    """Return a notebook to start from, with a section for each part of the rubric."""
+    opening = (
+        "# My project\n\nThere is a section for each part of the rubric, with what earns its points. Replace each "
+        "quotation with your own account, and add as many cells as you need. Load one of the course's tables with "
+        "`labutils.load`, or your own file with `labutils.read_table`."
+    )
+    cells = [new_markdown_cell(opening), new_code_cell(SET_UP)]
+    for part in rubric.questions.values():
+        earns = re.sub(r"(?m)^", "> ", part.answer.source)
+        cells += [new_markdown_cell(f"## {part.title} ({part.points:g} points)\n\n{earns}"), new_code_cell()]
+    return new_notebook(cells)
 
 
 def result_of(student: Student) -> Result:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from labutils.course import Refusal
 from labutils.course.grading.lms.gradebook import Gradebook, Total
+from labutils.course.grading.lms.moodle import MoodleWorksheet
 from labutils.course.grading.pages.site import write_pages
 from labutils.course.grading.records import format_1, merge
 from labutils.course.grading.records.folder import Folder
@@ -71,8 +72,9 @@ class Publication:
         lines, _ = gradebook.match(self.state.members)
         claimed = {line for own in lines.values() for line in own}
         self.state.absent = [gradebook.name_of(line) for line in gradebook.students if line not in claimed]
-        for student in self.state.members:
-            student.late |= any(map(gradebook.is_late, lines[student.uid]))
+        if isinstance(gradebook, MoodleWorksheet):
+            for student in self.state.members:
+                student.late = any(map(gradebook.is_late, lines[student.uid]))
 
     def _merged_rows(self) -> list[Row]:
         state, folder = self.state, self.folder
@@ -114,7 +116,8 @@ class Publication:
             student.uploaded = sorted({mark, *student.uploaded})
         self.state.save(self.folder.state_path)
         self.folder.write(GRADEBOOK, filled.content)
-        entered = f"Entered {filled.rows} marks under {book.headings[book.column]!r} in {path}."
+        marks = "1 mark" if filled.rows == 1 else f"{filled.rows} marks"
+        entered = f"Entered {marks} under {book.headings[book.column]!r} in {path}."
         return [*filled.notes, f"{entered} {book.advice}" if filled.rows else entered]
 
 

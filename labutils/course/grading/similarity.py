@@ -8,9 +8,8 @@ import keyword
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, combinations
+from typing import NamedTuple
 
 from labutils.course.grading.records.results import Result
 from labutils.course.keys import BEGIN, Key, Question
@@ -22,7 +21,7 @@ FEW_STUDENTS = 5  # may share a run that still counts as rare; in a large class,
 # How many runs two students must share, and what part of the rare runs of each that must be.
 ONE_WRITTEN_ANSWER = 20, 0.5
 ONE_CODE_ANSWER = 80, 0.8  # names and comments included
-ALL_THE_CODE = 150, 0.6  # whatever the names
+ALL_THE_CODE = 150, 0.8  # whatever the names
 # The same for a student and the model.
 MODEL_WRITTEN = 12, 0.4
 MODEL_CODE = 25, 0.9
@@ -30,8 +29,7 @@ TOKEN = re.compile(r"[.]?\w+|[^\w\s]")
 Runs = frozenset[int]
 
 
-@dataclass
-class Pair:
+class Pair(NamedTuple):
     one: str
     other: str
     questions: list[str]
@@ -66,24 +64,35 @@ def _alike_throughout(key: Key, results: dict[str, Result]) -> dict[tuple[str, s
     }
 
 
-def copies_of_model(key: Key, result: Result) -> list[str]:
-    """Return the questions whose answer follows the model's too closely to have been written without it."""
-    copied, long_ones, verbatim = set(), 0, set()
+def copies_of_model(key: Key, results: dict[str, Result]) -> dict[str, list[str]]:
+    """Return, for those who have any, the questions whose answer follows the model's word for word."""
+    models = {name: _model(question) for name, question in key.questions.items()}
+    copies = {who: _copied(key, models, result) for who, result in results.items()}
+    return {who: names for who, names in copies.items() if names}
+
+
+def _model(question: Question) -> Runs:
+    """Return the runs of a model answer that the worksheet does not give away."""
+    source = question.answer.source
+    if question.written:
+        return _prose(source.partition("**Rubric")[0]) - _prose(question.prompt)
+    return _code(re.sub(r"#\s*(BEGIN|END) SOLUTION", "", source)) - _code(stub(question)) - _code(question.prompt)
+
+
+def _copied(key: Key, models: dict[str, Runs], result: Result) -> list[str]:
+    copied, verbatim = set(), set()
     for name, question in key.questions.items():
-        answer = _answer(result, question)
+        answer, model = _answer(result, question), models[name]
         if question.written:
-            model = _prose(question.answer.source.partition("**Rubric")[0]) - _prose(question.prompt)
             if _enough(len(model & _prose(answer)), len(model), MODEL_WRITTEN):
                 copied.add(name)
-            continue
-        model = _model_code(question.answer.source, stub(question), question.prompt)
-        long_ones += len(model) >= MODEL_CODE[0]
-        if BEGIN in answer:
+        elif BEGIN in answer:
             copied.add(name)
         elif _enough(len(model & _code(answer)), len(model), MODEL_CODE):
             verbatim.add(name)
-    # Anyone may hit on the model's very code now and then.
-    if len(verbatim) >= max(3, long_ones / 2):
+    # Anyone may hit on the model's very code now and then, but not on two thirds of its longer answers.
+    long_ones = sum(len(models[question.id]) >= MODEL_CODE[0] for question in key.checked)
+    if len(verbatim) >= max(3, 2 * long_ones / 3):
         copied |= verbatim
     return [name for name in key.questions if name in copied]
 
@@ -118,19 +127,12 @@ def _runs(items: list[str], length: int) -> Runs:
     return frozenset(map(hash, zip(*(items[start:] for start in range(length)), strict=False)))
 
 
-@lru_cache(maxsize=512)
 def _prose(text: str) -> Runs:
     return _runs(re.findall(r"\w+", text.casefold()), WORDS)
 
 
-@lru_cache(maxsize=512)
 def _code(source: str) -> Runs:
     return _runs(TOKEN.findall(source), TOKENS)
-
-
-@lru_cache(maxsize=64)
-def _model_code(source: str, given: str, prompt: str) -> Runs:
-    return _code(re.sub(r"#\s*(BEGIN|END) SOLUTION", "", source)) - _code(given) - _code(prompt)
 
 
 def _shape(source: str) -> Runs:

@@ -61,6 +61,16 @@ def test_handout_holds_just_what_its_lab_needs(tmp_path):
     assert main(["handout", "8", "--out", str(tmp_path)]) == 1 and (folder / "notes.txt").exists()
 
 
+def test_the_capstone_is_handed_out_with_its_rubric_and_all_the_data(tmp_path):
+    assert main(["handout", "29", "--out", str(tmp_path)]) == 0
+    folder = tmp_path / "29_capstone"
+    project = folder / "29_capstone_project.ipynb"
+    assert "## Validation (20 points)" in project.read_text(encoding="utf-8") and not leaks(folder)
+    run_alone(project)
+    assert all(list(folder.glob(f"data/{name}*")) for name in ("flights", "weather", "planes", "movielens"))
+    assert "your report" in (folder / "README.md").read_text(encoding="utf-8")
+
+
 def test_an_instructors_own_key_travels_with_its_own_file(tmp_path):
     key = SAMPLE_KEY.read_bytes().replace(b"[3.0, 5.0, 10.0]", b'np.loadtxt("shop/prices.txt")')
     write_files(tmp_path, {"sample_key.py": key, "shop/prices.txt": b"3 5 10", "in/ann.ipynb": Student()})

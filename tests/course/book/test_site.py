@@ -2,13 +2,12 @@
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from labutils.course.book.build import build_book
-from support import needs
+from support.browser import chromium
 
 pytestmark = pytest.mark.slow
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 # axe is slow over a page's thousands of coloured tokens. Their colours are the same everywhere, so one lab
 # keeps them.
 PLAIN_CODE = "document.querySelectorAll('article pre').forEach(code => code.textContent = code.textContent)"
@@ -16,9 +15,8 @@ PLAIN_CODE = "document.querySelectorAll('article pre').forEach(code => code.text
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = needs("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,7 @@ def test_canvas_round_trip_with_marks_by_hand(tmp_path):
     ana, bo = "nunezjrana (101)", "leebo (102)"
     files = {
         "nunezjrana_101_9001_sample_key.ipynb": Student(q4="<script>alert(1)</script> They are comparable."),
-        "leebo_LATE_102_9002_a_longer_name.ipynb": Student(q1=None),
+        "leebo_LATE_102_9002_a_longer_name.ipynb": Student(),
         "leebo_LATE_102_9003_b.ipynb.txt": Student(q1=SQUARED, q2="bill = 17", q3="shares = lambda v: [.25, .75]"),
         "leebo_103_9004_work.pdf": b"%PDF-1.4",
     }

@@ -193,7 +193,9 @@ def test_moodle_anonymous_marking_and_lateness(tmp_path):
     book += '"Participant 12","Participant 12 (Bo Ng)",Submitted,,10.00,-\n'
     files = {"Participant_11_assignsubmission_file/w.ipynb": SEVEN, "Participant_12_assignsubmission_file/w.ipynb": SIX}
     course = graded(tmp_path, files, book)
-    assert course.uploaded() == ["7", "6"] and course.page("report.html").count("graded, late") == 1
+    assert course.uploaded() == ["7", "6"]
+    course.grade()
+    assert course.page("report.html").count("graded, late") == 1
     assert not any(name in course.page(page) for name in ("Ann", "Bo Ng") for page in ("report.html", "marking.html"))
 
 

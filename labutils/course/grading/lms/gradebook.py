@@ -94,12 +94,9 @@ class Gradebook(ABC):
     def name_of(self, line: Line) -> str:
         """Return the student of a line, for the instructor to read."""
 
-    def is_late(self, line: Line) -> bool:
-        return False
-
+    @abstractmethod
     def doubts(self, matched: list[tuple[Person, list[Line]]]) -> list[str]:
         """Say which matches may not be what they seem."""
-        return []
 
     def named(self, column: str) -> int:
         """Return the column with this heading. Canvas's `(id)` may be left off."""

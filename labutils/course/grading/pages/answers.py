@@ -1,17 +1,14 @@
 """A student's answers as HTML. Rendering a class takes seconds, so it is kept from one run to the next."""
 
-import json
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 from markupsafe import Markup
 
 from labutils.course.grading.pages import files, markup
 from labutils.course.grading.records.folder import Folder
 from labutils.course.grading.records.intake import submission_of
-from labutils.course.grading.records.results import GRADED, Result, write_whole
-from labutils.course.grading.records.state import Student, digest
+from labutils.course.grading.records.results import GRADED, Result
+from labutils.course.grading.records.state import Student
 from labutils.course.worksheets import MARKER
 
 
@@ -28,17 +25,14 @@ class Shown:
 
 def show(student: Student, folder: Folder, project: bool) -> Shown:
     result = Result.load(folder.result_path(student))
-    path = folder.private / "shown" / f"{student.stem}.json"
-    made_from = digest([_renderer(), result.status, result.written, result.code, result.images, student.files])
-    stored = json.loads(path.read_bytes()) if path.exists() else {}
-    if stored.get("from") != made_from:
+
+    def render() -> list[object]:
         work = files.whole_work(submission_of(student, folder)) if project or result.status != GRADED else ""
-        answers = {name: _answer(name, result) for name in {*result.written, *result.code}}
-        stored = {"from": made_from, "answers": answers, "work": work}
-        write_whole(path, json.dumps(stored).encode())
-    return Shown(
-        {name: Markup(html) for name, html in stored["answers"].items()}, result.figures, Markup(stored["work"])
-    )
+        return [{name: _answer(name, result) for name in {*result.written, *result.code}}, work]
+
+    inputs = [result.status, result.written, result.code, result.images, student.files]
+    answers, work = folder.cached(f"answers/{student.stem}", inputs, render)
+    return Shown({name: Markup(html) for name, html in answers.items()}, result.figures, Markup(work))
 
 
 def own_code(name: str, result: Result) -> str:
@@ -56,8 +50,3 @@ def _answer(name: str, result: Result) -> Markup:
     if source := own_code(name, result):
         html += markup.code(source)
     return html
-
-
-@cache
-def _renderer() -> str:
-    return digest([Path(module).read_text(encoding="utf-8") for module in (__file__, files.__file__, markup.__file__)])

@@ -13,7 +13,7 @@ from labutils.course.grading.pages.answers import Shown
 from labutils.course.grading.pages.render import render
 from labutils.course.grading.records.marks import Row, comment_on, live
 from labutils.course.grading.records.state import State, digest
-from labutils.course.keys import Key, Question
+from labutils.course.keys import BEGIN, END, Key, Question
 
 SCRIPT = Path(__file__).with_name("templates") / "marking.js"
 
@@ -84,16 +84,24 @@ class MarkingPage:
 
 
 def _question(question: Question) -> dict[str, object]:
-    model = markup.markdown if question.written else markup.code
     return {
         "id": question.id,
         "title": question.title,
         "points": question.points,
         "written": question.written,
         "prompt": markup.markdown(question.prompt),
-        "rubric": model(question.answer.source),
+        "rubric": _rubric(question),
         "checks": {role: markup.code("\n\n".join(question.cells[role])) for role in ("check", "hidden")},
     }
+
+
+def _rubric(question: Question) -> Markup:
+    """A key gives the rubric after the model answer, but a marker looks at it more often."""
+    source = question.answer.source
+    if not question.written:
+        return markup.code("\n".join(line for line in source.splitlines() if line.strip() not in (BEGIN, END)))
+    model, heading, rubric = source.partition("**Rubric")
+    return markup.markdown(f"{heading}{rubric}\n\n**Model answer.**\n{model}" if heading else source)
 
 
 def _embedded(value: object) -> Markup:

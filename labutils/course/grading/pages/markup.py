@@ -26,7 +26,8 @@ MORE_MATH_TAGS = "mtable mtd mtext mtr munder munderover"
 MATH_ATTRIBUTES = "accent columnalign display displaystyle fence form linethickness mathvariant movablelimits stretchy"
 TAGS = {*TEXT_TAGS.split(), *MORE_TEXT_TAGS.split(), *MATH_TAGS.split(), *MORE_MATH_TAGS.split()}
 IMAGE = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[\w+/=\s]*")  # in an <img>, an SVG runs nothing
-OTHER_TAG = re.compile(rf"<(?!/?({'|'.join(TAGS)})[\s/>])", re.IGNORECASE)
+# In "a<b and b>c" there is no tag: those that we keep have no attribute without a value.
+OTHER_TAG = re.compile(rf"<(?!/?({'|'.join(TAGS)})(\s*/?>|\s+[\w-]+\s*=|\s+open>))", re.IGNORECASE)
 LEXER, FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True, classprefix="hl-")
 
 
@@ -46,6 +47,8 @@ def clean(html: str, images: Mapping[str, str] | None = None) -> Markup:
             return source if IMAGE.fullmatch(source) else None
         if name == "href":
             return value if value.startswith(("http://", "https://")) else None
+        if name == "width":
+            return value if re.fullmatch(r"[0-4](\.\d+)?em", value) else None
         if name == "class":
             return value if re.fullmatch(r"hl-\w+", value) else None
         return value
@@ -53,6 +56,7 @@ def clean(html: str, images: Mapping[str, str] | None = None) -> Markup:
     attributes = {"a": {"href"}, "img": {"src", "alt"}, "span": {"class"}, "ol": {"start"}}
     attributes |= {tag: {"colspan", "rowspan"} for tag in ("td", "th")}
     attributes |= {tag: set(MATH_ATTRIBUTES.split()) for tag in TAGS if tag.startswith("m")}
+    attributes["mspace"] = {"width"}
     safe = nh3.clean(
         html,
         tags=TAGS,

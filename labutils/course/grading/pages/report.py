@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from labutils.course.grading.pages.render import render
+from labutils.course.grading.records.folder import Folder
 from labutils.course.grading.records.marks import Mark, Row
 from labutils.course.grading.records.results import GRADED
 from labutils.course.grading.records.state import State
@@ -16,7 +17,7 @@ from labutils.course.keys import Key, Question
 STRUGGLING = 0.5  # of the points that have been marked
 MISTAKES_SHOWN, PAIRS_SHOWN = 12, 50
 # What differs between students who made the same mistake: where it happened, and what their own code gave.
-PARTICULARS = re.compile(r"\n\s+at: .*|\s*\((?:[^()\s]+, )?line \d+\)|`[^`\n]*` (?:returned|is) .*?\.(?:\s+|$)")
+PARTICULARS = re.compile(r"\n\s+at: .*|\s*\((?:[^()\s]+, )?line \d+\)|`[^`\n]*` returned .*?\.(?:\s+|$)")
 
 
 @dataclass
@@ -41,10 +42,15 @@ class Likeness:
     copies: dict[str, list[str]]  # by uid: the questions whose answer is the model's
 
 
-def find_likeness(key: Key, rows: list[Row]) -> Likeness:
+def find_likeness(key: Key, rows: list[Row], folder: Folder) -> Likeness:
     results = {row.student.uid: row.result for row in rows}
-    copies = {uid: copies_of_model(key, result) for uid, result in results.items()}
-    return Likeness(similar_pairs(key, results), {uid: names for uid, names in copies.items() if names})
+    answers = {uid: [result.written, result.code] for uid, result in results.items()}
+    found = folder.cached(
+        "alike",
+        [key.cells, answers],
+        lambda: [similar_pairs(key, results), copies_of_model(key, results)],
+    )
+    return Likeness([Pair(*pair) for pair in found[0]], found[1])
 
 
 def report(

@@ -40,7 +40,7 @@ def write_pages(
                 why = NO_WAY_BACK.get(student.lms, "their work did not come from the LMS")
                 told.append(f"Send feedback/{student.slug}.html to {student.student} yourself: {why}.")
     folder.write("marking.html", marking.render(rows[0].marks))
-    likeness = None if project else find_likeness(key, rows)
+    likeness = None if project else find_likeness(key, rows, folder)
     folder.write("report.html", report(key, state, rows, changes, likeness, answers))
     if likeness and (likeness.pairs or likeness.copies):
         told.append("Some answers are unusually alike, which changes no mark. The report shows them side by side.")

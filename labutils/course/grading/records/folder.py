@@ -2,10 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -50,6 +52,15 @@ class Folder:
 
     def copy_path(self, digest: str) -> Path:
         return self.private / "files" / digest
+
+    def cached(self, name: str, inputs: object, make: Callable[[], Any]) -> Any:
+        """Return the JSON that `make` gives, calling it only if the `inputs` or the grader have changed."""
+        path, made_from = self.private / "cache" / f"{name}.json", _sha(json.dumps([_grader(), inputs]).encode())
+        stored = json.loads(path.read_bytes()) if path.exists() else {}
+        if stored.get("from") != made_from:
+            stored = {"from": made_from, "value": make()}
+            write_whole(path, json.dumps(stored).encode())
+        return stored["value"]
 
     def claim(self, name: str, digest: str) -> None:
         """Allow the file `name` to be replaced while it has this digest."""
@@ -101,6 +112,11 @@ class Folder:
     def _digest(self, name: str) -> str:
         path = self.path / name
         return _sha(path.read_bytes()) if path.exists() else ""
+
+
+@cache
+def _grader() -> str:
+    return _sha(b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py"))))
 
 
 def _sha(content: bytes) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from labutils.course import Refusal
+from labutils.course.grading.lms import moodle
 from labutils.course.grading.records.folder import Folder
 from labutils.course.grading.records.state import State, Student, digest
 from labutils.course.grading.submissions import File, Submission, latest_first, unreadable
@@ -20,6 +21,7 @@ def admit(state: State, folder: Folder, submissions: list[Submission], source: P
         if student is None:
             student = Student(submission.student, submission.lms, submission.id, stem=digest(submission.uid))
             state.students[student.uid] = student
+            state.absent = None  # only a gradebook can tell who is still missing
         student.dropped = False
         present.add(student.uid)
         if not _take(student, submission, folder, str(source.resolve())):
@@ -45,7 +47,9 @@ def _take(student: Student, submission: Submission, folder: Folder, source: str)
     if submission.uid == student.uid:
         if submission.student != student.student:
             student.earlier_names.append(student.student)
-        student.student, student.late = submission.student, submission.late
+        student.student = submission.student
+        if student.lms != moodle.NAME:  # whose worksheet tells it instead
+            student.late = submission.late
         student.downloaded = [file.name for file in latest_first(submission.files)]
     return True
 

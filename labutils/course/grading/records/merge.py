@@ -56,6 +56,9 @@ def merge(sheet: Sheet, state: State) -> list[str]:
     for work in list(_read(sheet, state, state.questions)):
         if work.saved < state.saves.get(work.hand, 0):
             return [f"Skipped {sheet.path}: a later sheet from {work.by} has been merged already."]
+        if not work.student.version:
+            told.append(f"{work.student.student} was dropped before being graded, so their marks were not taken.")
+            continue
         if work.saved:
             state.saves[work.hand] = work.saved
         for column, value in work.changes.items():
@@ -64,7 +67,7 @@ def merge(sheet: Sheet, state: State) -> list[str]:
             work.student.merged[work.source] = work.student.merged.get(work.source, work.version.cells) | work.changes
             count += len(work.changes)
     if count or not sheet.own:
-        told.insert(0, f"Read {count} new marks and comments from {sheet.path}.")
+        told.insert(0, f"New marks and comments in {sheet.path}: {count}.")
     return told
 
 

@@ -77,9 +77,14 @@ function totalOf(student) {
   return Math.min(Math.max(marks + Number(cell(student, "adjustment")), 0), possible);
 }
 
+/** Work that could not be graded is usually handed in again, so it waits for marks only once it has one. */
+function isSetAside(student) {
+  return student.status !== "graded" && !data.questions.some((question) => cell(student, question.id));
+}
+
 function needsMark(student, question) {
   if (question === OVERALL) return Boolean(student.query) && !cell(student, "adjustment");
-  return pointsOf(student, question) === null;
+  return pointsOf(student, question) === null && !isSetAside(student);
 }
 
 /** Whether Enter stops here: an answer with no mark, or code that was attempted and failed. */
@@ -125,17 +130,18 @@ const label = (text) => make("p", { className: "label" }, text);
 const pieces = (numbers) => numbers.map((number) => JSON.parse($(`piece-${number}`).textContent)).join("");
 
 function drawQuestions() {
+  const counted = students.filter((someone) => !isSetAside(someone));
   const tab = (other) => {
     const name = other === OVERALL ? "Overall" : data.project ? other.title : other.id;
-    const button = make("button", { title: other.title, onclick: () => go(student, other) }, name);
+    const button = make("button", { title: other.title, onclick: () => choose(other) }, name);
     button.setAttribute("aria-current", other === question);
-    const open = students.filter((someone) => needsMark(someone, other)).length;
+    const left = counted.filter((someone) => needsMark(someone, other)).length;
     if (other.written) {
-      const done = students.length - open;
-      const bar = make("progress", { max: students.length, value: done, ariaHidden: "true" });
-      button.append(make("small", {}, `${done}/${students.length}`), bar);
-    } else if (open) {
-      button.append(make("small", {}, `${open} to mark`));
+      const done = counted.length - left;
+      const bar = make("progress", { max: counted.length || 1, value: done, ariaHidden: "true" });
+      button.append(make("small", {}, `${done}/${counted.length}`), bar);
+    } else if (left) {
+      button.append(make("small", { className: "open", title: `${left} to mark` }, left));
     }
     return button;
   };
@@ -147,7 +153,8 @@ function studentButton(someone) {
   const open = needsMark(someone, question);
   const points = question === OVERALL ? totalOf(someone) : pointsOf(someone, question);
   const kind = open ? "open" : cell(someone, markColumn(question)) ? "given" : "quiet";
-  const text = open ? (queryOf(someone, question) ? "!" : "·") : rounded(points);
+  const waiting = queryOf(someone, question) ? "!" : "○";
+  const text = isSetAside(someone) ? "–" : open ? waiting : rounded(points);
   const button = make(
     "button",
     { tabIndex: someone === student ? 0 : -1, onclick: () => go(someone, question) },
@@ -205,7 +212,7 @@ function marksTable() {
 }
 
 function drawRubric() {
-  const named = data.project ? `${question.title}: rubric` : question.written ? "Model answer and rubric" : "Model answer";
+  const named = data.project ? `${question.title}: rubric` : question.written ? "Rubric and model answer" : "Model answer";
   $("rubric-label").textContent = question === OVERALL ? "Adjustments" : named;
   $("rubric").innerHTML =
     question.rubric ??
@@ -265,7 +272,8 @@ function drawEntry() {
 
 function drawHelp(valid) {
   const by = student.answers[question.id]?.by;
-  const recorded = by ? `${by} gave ${student.cells[question.id]}.` : "";
+  const share = $("mark").value.includes("%") ? `That is ${cell(student, "adjustment")} points.` : "";
+  const recorded = by ? `${by} gave ${student.cells[question.id]}.` : share;
   const range = question === OVERALL ? "Type points, such as -2, or a share, such as -10%." : `Type a number from 0 to ${question.points}.`;
   $("mark-help").textContent = valid ? recorded : range;
   $("mark-help").classList.toggle("wrong", !valid);
@@ -302,6 +310,13 @@ function go(toStudent, toQuestion) {
   $("mark").select();
 }
 
+/** A question opens at its first answer that is worth stopping at. */
+function choose(other) {
+  const stay = other === OVERALL || $("by-student").checked;
+  const first = stay ? student : students.find((someone) => isWorthStopping(someone, other));
+  go(first ?? student, other);
+}
+
 const step = (list, item, by) => list[(list.indexOf(item) + by + list.length) % list.length];
 
 /** Go on to the next answer that is worth stopping at: down the class, or else along the student's questions. */
@@ -311,13 +326,15 @@ function next() {
     ? students.flatMap((someone) => [...data.questions, OVERALL].map((other) => [someone, other]))
     : students.map((someone) => [someone, question]);
   const here = places.findIndex(([someone, other]) => someone === student && other === question);
-  const later = places.slice(here + 1).find(([someone, other]) => isWorthStopping(someone, other) && (other !== OVERALL || !byStudent || someone === student));
+  const stops = ([someone, other]) => (byStudent && other === OVERALL ? someone === student : isWorthStopping(someone, other));
+  const later = places.slice(here + 1).find(stops);
   const skipped = places.slice(0, here).find((place) => needsMark(...place));
   if (later ?? skipped) return go(...(later ?? skipped));
   go(student, question);
   if (needsMark(student, question)) return say("This is the last one that has no mark.");
   const left = questions.find((other) => students.some((someone) => needsMark(someone, other)));
-  say(left ? `That is all of ${question.id}. There is more to mark in ${left.id}; or save the sheet.` : "Everything is marked. Save the sheet.");
+  const more = left && `That is all of ${question.id}. There is more to mark in ${left.id}; or save the sheet.`;
+  say(more ?? "Everything is marked. Save the sheet.");
 }
 
 function takeEntry() {
@@ -359,7 +376,9 @@ function keyInMarkBox(event) {
     PageUp: () => $("reading").scrollBy(0, -0.8 * $("reading").clientHeight),
     PageDown: () => $("reading").scrollBy(0, 0.8 * $("reading").clientHeight),
   };
-  reusable.slice(0, LETTERS.length).forEach((comment, place) => (actions[LETTERS[place]] = () => reuse(comment)));
+  // Once the box holds no number, the marker is typing a sentence into it by mistake.
+  const offered = parseMark($("mark").value, question) === null ? [] : reusable.slice(0, LETTERS.length);
+  offered.forEach((comment, place) => (actions[LETTERS[place]] = () => reuse(comment)));
   const shortcut = (event.ctrlKey && !event.altKey) || event.metaKey; // some keyboards need AltGr for a bracket
   if (shortcut || !actions[event.key]) return;
   event.preventDefault();
