@@ -20,7 +20,7 @@
 # - trade variance for bias with ridge and the lasso;
 # - use dummies and interactions, and catch a feature that contains the target.
 #
-# **Needs** labs [05](05_cleaning_and_encoding.ipynb) and [10](10_simple_linear_regression.ipynb). **Takes** about two hours.
+# **Needs** labs [05](05_cleaning_and_encoding.ipynb), [06](06_attribute_transformation.ipynb), [07](07_feature_selection.ipynb) and [10](10_simple_linear_regression.ipynb). **Takes** about two hours.
 
 # %%
 import matplotlib.pyplot as plt

@@ -23,7 +23,7 @@
 # - tune a setting, such as the learning rate, without spending the test set;
 # - compare classifiers on pictures of clothes, and read their errors.
 #
-# **Needs** [lab 06](06_attribute_transformation.ipynb) and [lab 08](08_pca_and_lda.ipynb). **Takes** about two hours.
+# **Needs** labs [02](02_sampling_and_intervals.ipynb), [05](05_cleaning_and_encoding.ipynb), [06](06_attribute_transformation.ipynb) and [08](08_pca_and_lda.ipynb). **Takes** about two hours.
 
 # %%
 import matplotlib.pyplot as plt
@@ -211,8 +211,8 @@ pd.concat([on_training, validated], axis=1).round(3)
 
 # %% [markdown]
 # The order has turned over. The tree falls from 1 to 0.920, while logistic regression, which looked the weakest of the
-# three, leads with 0.977. Trusting the training score would have bought us about 8 wrong diagnoses in a hundred where 2
-# were on offer. Doing well on training rows by learning their accidents is called **overfitting**.
+# three, leads with 0.977. The training score could not choose between the tree, which gets about 8 diagnoses in a hundred
+# wrong, and one neighbour, which gets 3 or 4 wrong. It would have rejected the model that gets only 2 wrong. Doing well on training rows by learning their accidents is called **overfitting**.
 #
 # > Shuffled folds suppose that rows are independent. Had one patient given several biopsies, they would all belong in
 # > the same fold (`GroupKFold`), or the model could pass by recognising the patient. For rows in time order, validate
@@ -468,7 +468,7 @@ assert tp / (tp + fn) > 0.9 and fp > fn
 # In this split the rule found all 53 cancers, and it is tempting to announce that it never misses. The interval says
 # otherwise, and so did the validation folds. The honest answer to our opening question is this: *on biopsies like
 # these, our test puts it at 93 to 100 cancers found in a hundred, with a false alarm for about 12% of the benign cases.*
-# So few rows can say no more than that; change `SEED` and see how far the counts move. Another
+# So few rows can say no more than that, and another split would give other counts. Another
 # hospital, with other microscopes and other patients, would need a test of its own.
 #
 # If the result disappoints, report it all the same. Going back to adjust the threshold would turn these rows into a
@@ -703,59 +703,118 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a file and a column of classes. The cells below lock away a test set, compare the classifiers by balanced
-# accuracy, and test the leader once. Gaps are filled and categories encoded inside the pipeline ([lab 05](05_cleaning_and_encoding.ipynb)). Leave out any
-# column that would not be known at the moment of prediction, and remember that the folds suppose independent rows.
+# Can any of these classifiers tell your classes apart, and how many of each class would it find? Name a file and a column
+# of classes. List in `MY_LEAVE_OUT` every column that you would not know at the moment of prediction.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "species"
 MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 MY_MAX_ROWS = 3000  # a longer table is sampled; raise this if a class is rare
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
     keep_text=True,
     keep_gaps=True,
+    drop_wild=True,  # one mistyped value would spoil the scaling
+    drop_repeats=MY_DROP_REPEATS,
     min_per_class=8,  # enough for five folds and the test set
     max_rows=MY_MAX_ROWS,
     seed=SEED,
 )
-my_train, my_test, my_target_train, my_target_test = train_test_split(
-    my_features, my_target.astype(str), stratify=my_target, random_state=SEED
+my_target = my_target.astype(str)
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+my_train, my_test, my_target_train, my_target_test = labutils.hold_out(
+    my_features, my_target, in_order=my_in_order, seed=SEED
 )
-
-# %%
-from sklearn.compose import make_column_transformer
-from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import OneHotEncoder
-
-fill = SimpleImputer(strategy="median", keep_empty_features=True)
-prepare = make_column_transformer(
-    (make_pipeline(fill, StandardScaler()), list(my_train.select_dtypes("number"))),
-    remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-)
-my_models = {name: make_pipeline(prepare, model) for name, model in CLASSIFIERS.items()}
-my_league = compare(my_models, my_train, my_target_train, scoring="balanced_accuracy")
-my_league.round(2)
-
-# %%
-my_best = my_league["mean"].round(6).idxmax()  # a tie goes to the first in the list
-my_model = clone(my_models[my_best]).fit(my_train, my_target_train)
-my_found = my_model.predict(my_test) == my_target_test
-my_report = my_found.groupby(my_target_test).agg(
-    rows="size", found="sum", recall="mean"
-)
-print(f"{my_best}: balanced accuracy {my_report['recall'].mean():.2f} on the test set")
-my_report.round(2)
 
 # %% [markdown]
-# If the leader is within an sd or two of the baseline, these models have found little in your features. If several tie,
-# as they do on the penguins, prefer the one that you can explain. Read each recall beside its number of rows: with five
-# rows, one mistake moves it by a fifth.
+# A quarter of the rows are now locked away. One of your classes may be rare, so we compare by balanced accuracy, and ask
+# each model that can do so to give the classes equal weight. (Neighbours and the network have no such setting.)
+#
+# `labutils.encoder` fills gaps, scales numbers and gives each category a 0/1 column ([lab 05](05_cleaning_and_encoding.ipynb)). Like the scaler in a
+# pipeline, it is fitted afresh in every fold. Naive Bayes takes each column for a bell curve, and would let a rare category
+# overrule all the other evidence, so we widen its curves with `var_smoothing`.
+
+# %%
+my_models = {}
+for name, model in CLASSIFIERS.items():
+    my_models[name] = clone(model)
+    if "class_weight" in model.get_params():
+        my_models[name].set_params(class_weight="balanced")
+my_models["random forest"].set_params(class_weight="balanced_subsample")  # per tree
+my_models["naive Bayes"].set_params(var_smoothing=0.1)
+del my_models["baseline"]  # score_models brings its own
+
+my_encoder = labutils.encoder(my_train)
+my_scores = labutils.score_models(
+    my_models,
+    my_train,
+    my_target_train,
+    "balanced_accuracy",
+    prepare=my_encoder,
+    in_order=my_in_order,
+    seed=SEED,
+)
+labutils.significant(my_scores.agg(["mean", "std"]).T, 2)
+
+# %% [markdown]
+# The leader alone meets the test set. Each class's recall gets a 95% confidence interval, as the cancers' did.
+
+# %%
+my_means = my_scores.drop(columns="baseline").mean().round(9)
+my_best = my_means.idxmax()  # a tie goes to the first in the list
+my_model = make_pipeline(my_encoder, my_models[my_best]).fit(my_train, my_target_train)
+my_right = my_model.predict(my_test) == my_target_test
+
+my_report = my_right.groupby(my_target_test).agg(
+    rows="size", found="sum", recall="mean"
+)
+for name in my_report.index:
+    found, rows = my_report.loc[name, "found"], my_report.loc[name, "rows"]
+    low, high = binomtest(found, rows).proportion_ci()
+    my_report.loc[name, "interval"] = f"{low:.2f} to {high:.2f}"
+labutils.significant(my_report, 2)
+
+# %% [markdown]
+# Even on noise, one of seven models comes first. So the leader must pass twice. On the folds, its gain over the baseline
+# must be more than chance allows, which `labutils.lead` judges from how much the folds disagree. On the test set, it must
+# beat guessing by more than a standard error.
+
+# %%
+my_lead = labutils.lead(my_scores[my_best], my_scores["baseline"])
+my_balanced, my_guess = my_report["recall"].mean(), 1 / len(my_report)
+my_variances = my_report["recall"] * (1 - my_report["recall"]) / my_report["rows"]
+my_error = np.sqrt(my_variances.sum()) / len(my_report)  # of a mean of proportions
+
+print(f"The leader is {my_best}. On the folds: {my_lead}.")
+print(f"Test balanced accuracy {my_balanced:.2f}; guessing gets {my_guess:.2f}.")
+my_confirmed = my_balanced - my_error > my_guess
+if my_lead.clear and my_confirmed:
+    print("The features tell the classes apart better than guessing.")
+elif my_lead.clear or my_confirmed:
+    print("Unsettled: it passes one check and not the other. That may be luck.")
+else:
+    print("No classifier clearly beats guessing.")
+
+# %% [markdown]
+# Several models are within an sd of the leader on the penguins. Another seed could reorder them, so among such models prefer
+# the one that you can explain. Report each recall with its interval: finding every Chinstrap in so small a test set is far
+# from proving that none will be missed.
+#
+# A nearly perfect score on a hard question is more often a leak than a triumph. Look for a column that was filled in after
+# the class was known, or for several rows from one person ([lab 29](29_capstone.ipynb) keeps those in one fold). Rows in order of
+# time face a harder test: each fold is predicted from earlier rows alone, and a few spells of a class are only a few pieces of
+# evidence, however many rows they fill.
 #
 # ## Check your understanding
 #

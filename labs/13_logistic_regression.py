@@ -754,74 +754,124 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a file, a column of classes and the costs of your two errors. One class is set against all the rest. The cells
-# choose $C$, then check the probabilities and price four rules on a test set. As shipped, they revisit [lab 12](12_classification.ipynb)'s clinic.
+# Do your columns give probabilities that come true, and would acting on them save anything? Name a file, a column of
+# classes, and what each of your two errors costs, which no table can tell you. One class is set against all the rest. List in
+# `MY_LEAVE_OUT` whatever you would not know when you decide. As shipped, the cells revisit [lab 12](12_classification.ipynb)'s clinic.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("breast_cancer")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "diagnosis"
 MY_POSITIVE = None  # the class to act on; None takes the rarest
 MY_FALSE_ALARM, MY_MISS = 1, 9  # the cost of each error, in any one unit
-MY_LEAVE_OUT = []  # columns that would not be known when you decide
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
+MY_MAX_ROWS = 20_000  # a longer table is sampled; raise this if positives are rare
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_classes = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
     keep_text=True,
     keep_gaps=True,
+    drop_wild=True,  # one mistyped value can tilt the weights
+    drop_repeats=MY_DROP_REPEATS,
     min_per_class=8,  # enough for five folds and the test set
-    max_rows=20_000,
+    max_rows=MY_MAX_ROWS,
     seed=SEED,
 )
-my_counts = my_classes.value_counts().sort_index()
+
+# %%
+my_counts = my_classes.value_counts().sort_index(ascending=False)  # in a tie, yes or 1
 my_positive = my_counts.idxmin() if MY_POSITIVE is None else MY_POSITIVE
 if my_positive not in my_counts.index.tolist():
     raise ValueError(f"Set MY_POSITIVE to one of {my_counts.index.tolist()}.")
+my_target = (my_classes == my_positive).astype(int)
 my_threshold = cost_threshold(MY_FALSE_ALARM, MY_MISS)
 print(f"Positive class: {my_positive}. Act when p is above {my_threshold:.3g}.")
 
-# %%
-from sklearn.impute import SimpleImputer
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+my_train, my_test, my_target_train, my_target_test = labutils.hold_out(
+    my_features, my_target, in_order=my_in_order, seed=SEED
+)
 
-my_target = (my_classes == my_positive).to_numpy(int)
-my_train, my_test, my_target_train, my_target_test = train_test_split(
-    my_features, my_target, stratify=my_target, random_state=SEED
-)
-fill = SimpleImputer(strategy="median", keep_empty_features=True)
-my_prepare = make_column_transformer(
-    (make_pipeline(fill, StandardScaler()), list(my_train.select_dtypes("number"))),
-    remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-)
-my_search = GridSearchCV(
-    make_pipeline(my_prepare, LogisticRegression(**EXACT)),
-    {"logisticregression__C": [0.001, 0.01, 0.1, 1, 10, 100]},
-    scoring="neg_log_loss",
-    cv=FOLDS,
-).fit(my_train, my_target_train)
+# %% [markdown]
+# A quarter of the rows are locked away, and the rest choose $C$ by log-loss. In each fold, `labutils.encoder` fills the gaps,
+# standardises the numbers and gives each category a 0/1 column. The baseline gives every row the same probability.
 
 # %%
-my_p = my_search.predict_proba(my_test)[:, 1]
-my_loss = metrics.log_loss(my_target_test, my_p)
+my_models = {}
+for C in [0.001, 0.01, 0.1, 1, 10, 100]:
+    my_models[C] = LogisticRegression(C=C, **EXACT)
+my_encoder = labutils.encoder(my_train)
+my_scores = labutils.score_models(
+    my_models,
+    my_train,
+    my_target_train,
+    "neg_log_loss",  # negative, so that higher is better
+    prepare=my_encoder,
+    in_order=my_in_order,
+    seed=SEED,
+)
+my_choice = my_scores.drop(columns="baseline").mean().idxmax()
+my_lead = labutils.lead(my_scores[my_choice], my_scores["baseline"])
+print(f"C = {my_choice:g}. Log-loss against the baseline: {my_lead}.")
+
+# %% [markdown]
+# The test rows then check the probabilities. One bin ends at your threshold, since that is where a wrong probability changes
+# a decision.
+
+# %%
+my_model = make_pipeline(my_encoder, my_models[my_choice])
+my_p = my_model.fit(my_train, my_target_train).predict_proba(my_test)[:, 1]
+my_loss = metrics.log_loss(my_target_test, my_p, labels=[0, 1])
 my_baseline = log_loss(my_target_test, my_target_train.mean())
-print(f"test log-loss {my_loss:.2f}, baseline {my_baseline:.2f}")
-reliability(my_target_test, my_p, bin_of(my_p, 5)).rename_axis("bin").round(2)
+print(f"Test log-loss {my_loss:.2g}, baseline {my_baseline:.2g}.")
+
+my_edges = sorted({0, 0.25, 0.5, 0.75, 1, my_threshold})
+my_tops = pd.cut(my_p, my_edges, labels=my_edges[1:], include_lowest=True)
+my_bins = reliability(my_target_test, my_p, my_tops).rename_axis("p up to")
+labutils.significant(my_bins.reset_index(), 2)
+
+# %% [markdown]
+# Good probabilities can still be useless. If misses are dear enough, it is best to act on everyone, whatever the model says.
+# So we price four rules, and set ours against the cheaper of the two that need no model, row by row.
 
 # %%
 my_rules = {"never act": np.inf, "always act": -np.inf, "above 0.5": 0.5}
 my_rules["from the costs"] = my_threshold
 my_prices = np.where(my_target_test == 1, MY_MISS, MY_FALSE_ALARM)
-my_costs = pd.DataFrame(
-    {name: my_prices * ((my_p > t) != my_target_test) for name, t in my_rules.items()}
-)
-pd.DataFrame({"cost a row": my_costs.mean(), "standard error": my_costs.sem()}).round(2)
+my_costs = pd.DataFrame()
+for name, level in my_rules.items():
+    wrong = (my_p > level) != my_target_test
+    my_costs[name] = my_prices * wrong
+labutils.significant(my_costs.agg(["mean", "sem"]).T.rename_axis(columns="cost a row"))
+
+# %%
+my_rival = my_costs[["never act", "always act"]].mean().idxmin()
+my_saving = labutils.lead(-my_costs["from the costs"], -my_costs[my_rival], folds=False)
+
+if my_lead.clear and my_loss < my_baseline:
+    print("The probabilities beat the baseline.")
+    if my_saving.clear:
+        print(f'Acting on them is cheaper than "{my_rival}" ({my_saving}).')
+    else:
+        print(f'At these prices, no clear saving over "{my_rival}" ({my_saving}).')
+else:
+    print("No clear gain over the baseline. Both the folds and the test must show one.")
 
 # %% [markdown]
-# Trust the derived threshold if `predicted` and `observed` agree near it, remembering that a bin of a few rows says
-# little. On a small test set one miss can reorder the rules, so mind the standard errors. If the model cannot beat both
-# "never" and "always", it is no use at these prices. And if your file holds more positives than real life does, the
-# probabilities will be too high: the worksheet shows the correction.
+# For the clinic, the model costs a fraction of what it would cost to recall everyone. Which of its two thresholds is the
+# cheaper is much less certain: a single miss can reorder them, as their standard errors (`sem`) show. Trust the derived one if
+# `predicted` and `observed` agree on either side of it, remembering that a bin of a few rows says little.
+#
+# If your file holds more positives than real life does, every probability is too high, and no check on the same file can
+# reveal it. The worksheet shows the correction.
 #
 # ## Check your understanding
 #

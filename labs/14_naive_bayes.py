@@ -762,96 +762,166 @@ assert np.allclose(np.exp(running.feature_log_prob_), likelihoods)
 #
 # ## On your own data
 #
-# Name a file and its column of classes. If you also name a column of text, you get the
-# multinomial model and the words that most favour each class. Otherwise you get the
-# Gaussian model on the numeric columns, and the pairs that echo each other most.
+# Which clues point to each of your classes, and can you believe the model's odds? Name a file and its column of classes. If
+# the evidence is a column of messages, name that as `MY_TEXT`. Otherwise all the other columns are used, except those that you
+# list in `MY_LEAVE_OUT`.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "species"
 MY_TEXT = None  # or the name of a column of messages
-MY_LEAVE_OUT = []  # numeric columns to ignore
-
-
-# %% tags=["hide-input"]
-from labutils.features import find_column
-
-
-def usable_text(table, text, target):
-    """The distinct, labelled messages of a table, and their classes."""
-    text, target = find_column(table.columns, text), find_column(table.columns, target)
-    rows = table.dropna(subset=[text, target]).astype({text: str, target: str})
-    rows = rows[~rows[text].map(bag).duplicated()]
-    print(f"Left out {len(table) - len(rows):,} rows, for gaps or repeated text.")
-    if len(rows) > 20_000:
-        print(f"Took a random sample of 20,000 of {len(rows):,} rows.")
-        rows = rows.sample(20_000, random_state=SEED)
-    sizes = rows[target].value_counts()
-    if not 2 <= len(sizes) <= 30 or sizes.min() < 5:
-        raise ValueError(
-            f"{target!r} needs 2 to 30 classes, each with 5 different messages or "
-            "more. Merge or drop rare classes, or name other columns."
-        )
-    return rows[text], rows[target]
-
+MY_BINS = 10  # the number of ranges into which a measurement is cut
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
-from sklearn.model_selection import cross_val_predict
-from sklearn.preprocessing import StandardScaler
+from labutils.features.rows import common_classes
 
-my_table = labutils.read_table(MY_FILE)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
 if MY_TEXT is None:
     my_features, my_target = labutils.usable(
         my_table,
         MY_TARGET,
         leave_out=MY_LEAVE_OUT,
-        min_per_class=5,
+        treat_as=MY_TREAT_AS,
+        keep_text=True,
+        keep_gaps=True,
+        drop_repeats=MY_DROP_REPEATS,
+        min_per_class=5,  # one for each fold
         max_rows=20_000,
         seed=SEED,
     )
-    # The trace added to each variance is set by the widest column, so even them out.
-    my_model = make_pipeline(StandardScaler(), GaussianNB())
 else:
-    my_features, my_target = usable_text(my_table, MY_TEXT, MY_TARGET)
-    my_model = make_pipeline(CountVectorizer(analyzer=words), MultinomialNB())
-
-# %%
-my_classes, my_codes = np.unique(my_target, return_inverse=True)
-my_folds = StratifiedKFold(5, shuffle=True, random_state=SEED)
-my_chances = cross_val_predict(
-    my_model, my_features, my_codes, cv=my_folds, method="predict_proba"
-)
-my_errors = {
-    "made by always naming the largest class": len(my_codes)
-    - max(np.bincount(my_codes)),
-    "made by naive Bayes": (my_chances.argmax(axis=1) != my_codes).sum(),
-    "expected by naive Bayes": (1 - my_chances.max(axis=1)).sum(),
-}
-for name, errors in my_errors.items():
-    print(f"Errors {name}: {errors:,.0f} of {len(my_codes):,}")
-
-# %%
-if MY_TEXT is None:
-    within = my_features - my_features.groupby(my_codes).transform("mean")
-    upper = np.triu(np.ones((within.shape[1],) * 2, dtype=bool), k=1)
-    echoes = within.corr().where(upper).stack().dropna()
-    my_clues = echoes[echoes.abs().nlargest(5).index].round(2)
-    my_clues = my_clues.to_frame("correlation within classes")
-else:
-    logs = my_model.fit(my_features, my_codes)[1].feature_log_prob_
-    my_words = my_model[0].get_feature_names_out()
-    my_clues = pd.DataFrame(columns=["heaviest words"])
-    for code, name in enumerate(my_classes):
-        lead = logs[code] - np.delete(logs, code, axis=0).max(axis=0)
-        my_clues.loc[name] = ", ".join(my_words[np.argsort(-lead, kind="stable")[:8]])
-my_clues
+    my_texts, my_target = labutils.usable_texts(
+        my_table, MY_TEXT, MY_TARGET, treat_as=MY_TREAT_AS, seed=SEED
+    )
+    my_rows = pd.concat([my_texts, my_target], axis=1).dropna()
+    my_rows = my_rows[~my_rows[my_texts.name].map(bag).duplicated()]
+    print(f"Kept {len(my_rows):,} messages, one for each bag of words.")
+    my_rows = common_classes(my_rows, my_target.name, min_per_class=5)
+    my_features, my_target = my_rows[[my_texts.name]], my_rows[my_target.name]
+my_target = my_target.astype(str)
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
 
 # %% [markdown]
-# The errors are counted on held-out rows. For the penguins the model makes about as many
-# as it expects; if yours makes far more, calibrate before you quote a probability. A
-# correlation near 1 or −1 is one clue counted twice: try one of the pair in
-# `MY_LEAVE_OUT`. Among the heaviest words, look for debris like *lt*, which tells you how
-# the file was made.
+# A table mixes categories with measurements, and few real measurements are as bell-shaped as a petal. So we turn each row into
+# a message, with one word for each column: `island = Dream`, say. A measurement is cut into bins with about equally many rows,
+# and its word is the range of its bin. That also makes a long tail or a mistyped value harmless. The spam filter does the rest.
+
+
+# %%
+def as_words(column, bins):
+    """Return a word for each cell, made of the column's name and the cell's value."""
+    if column.dtype.kind == "f" and column.nunique() > bins:
+        parts = column.groupby(np.ceil(bins * column.rank(pct=True)))
+        column = parts.transform(lambda part: f"{part.min():g} to {part.max():g}")
+    return f"{column.name} = " + column.astype(str).fillna("(missing)")
+
+
+if MY_TEXT is None:
+    my_bags = my_features.apply(as_words, bins=MY_BINS).to_numpy().tolist()
+else:
+    my_bags = my_features.iloc[:, 0].map(words).tolist()
+my_bags = pd.Series(my_bags, my_target.index)
+my_counter = CountVectorizer(analyzer=list)  # the rows are lists of words already
+
+# %% [markdown]
+# First, do the words carry any evidence? A rare class may never outweigh its prior, however good the clues, so for this
+# question we give the classes equal priors and score by balanced accuracy. `labutils.lead` sets the gain over guessing beside
+# what chance allows.
+
+# %%
+my_even = make_pipeline(my_counter, MultinomialNB(fit_prior=False))
+my_scores = labutils.score_models(
+    {"naive Bayes": my_even},
+    my_bags,
+    my_target,
+    "balanced_accuracy",
+    in_order=my_in_order,
+    seed=SEED,
+)
+my_lead = labutils.lead(my_scores["naive Bayes"], my_scores["baseline"])
+my_guess, my_balanced = my_scores.mean()
+print(f"Balanced accuracy {my_balanced:.2f}; guessing gets {my_guess:.2f}.")
+if my_lead.clear:
+    print(f"The clues tell the classes apart ({my_lead}).")
+else:
+    print(f"No clear gain over guessing ({my_lead}).")
+
+# %% [markdown]
+# If they do, which are heaviest? We weigh a clue for a class against the class that likes it next best. To be listed, it must
+# weigh at least one bit, and have been seen five times in that class.
+
+# %%
+my_bayes = my_even.fit(my_bags, my_target)[1]
+my_words = my_counter.get_feature_names_out()
+my_bits = pd.DataFrame(my_bayes.feature_log_prob_ / np.log(2), columns=my_words)
+my_clues = {}
+for row, name in enumerate(my_bayes.classes_):
+    weights = my_bits.loc[row] - my_bits.drop(row).max()
+    weights = weights[(weights >= 1) & (my_bayes.feature_count_[row] >= 5)]
+    my_clues[name] = weights.round(9).nlargest(5)
+
+if my_lead.clear:
+    for name, weights in my_clues.items():
+        print(f"For {name}:" if len(weights) else f"For {name}, no single heavy clue.")
+        for clue, weight in weights.items():
+            print(f"  {weight:.1f} bits  {clue}")
+
+# %% [markdown]
+# Second, the audit, with the real priors. A model that gives a row odds of nine to one expects a tenth of an error there. We add
+# up what it expects on held-out rows, and compare with what it makes.
+#
+# Bins have a price: where two classes meet inside one, some of its rows must be lost. So for a table we audit `GaussianNB` too.
+# `labutils.encoder` hands it standardised numbers and 0/1 columns, and `var_smoothing` keeps a rare category from being a veto.
+
+
+# %%
+def count_errors(model, rows, target, folds):
+    """Count the held-out rows, the errors made on them, and the errors expected."""
+    totals = {"rows": 0, "made": 0, "expected": 0}
+    for fit, check in folds:
+        chances = model.fit(rows.iloc[fit], target.iloc[fit]).predict_proba(
+            rows.iloc[check]
+        )
+        answers = model.classes_[chances.argmax(axis=1)]
+        totals["rows"] += len(check)
+        totals["made"] += np.sum(answers != target.iloc[check])
+        totals["expected"] += np.sum(1 - chances.max(axis=1))
+    return totals
+
+
+# %%
+my_folds = labutils.folds(my_target, in_order=my_in_order, seed=SEED)
+my_model = make_pipeline(my_counter, MultinomialNB())
+my_audit = {"words": count_errors(my_model, my_bags, my_target, my_folds)}
+if MY_TEXT is None:
+    my_model = make_pipeline(
+        labutils.encoder(my_features), GaussianNB(var_smoothing=0.1)
+    )
+    my_audit["bell curves"] = count_errors(my_model, my_features, my_target, my_folds)
+my_audit = pd.DataFrame.from_dict(my_audit, orient="index")
+print(labutils.significant(my_audit.round(1)).rename_axis(columns="errors").to_string())
+
+my_errors = my_audit.loc[my_audit["made"].idxmin()]
+# By chance alone, a count strays from its expectation by about its square root.
+my_limit = my_errors["expected"] + 3 * np.sqrt(my_errors["expected"] + 1)
+if my_lead.clear and my_errors["made"] > my_limit:
+    print(
+        f"With {my_errors.name}, the model is too sure of itself. Do not quote its odds."
+    )
+
+# %% [markdown]
+# On the penguins, neither model makes many more errors than it expects. The usual cause of too much confidence is one clue counted
+# twice, as *lt* and *gt* were. If two of your columns say nearly the same thing, put one in `MY_LEAVE_OUT`. Among the heaviest
+# clues, look for debris that tells you only how the file was made.
+#
+# If you got "no clear gain" on a short table, lower `MY_BINS`, so that each bin has rows enough to count. Nor does that verdict rule
+# out columns that matter only in combination, since naive Bayes weighs each one alone.
 #
 # ## Check your understanding
 #

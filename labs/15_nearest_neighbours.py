@@ -748,58 +748,98 @@ final.round(3)
 #
 # ## On your own data
 #
-# Name a file and a column of classes. The first result says whether neighbours know anything about your target, and the
-# second lists the rows that their neighbours contradict. Only numerical columns are used, standardised, so leave out any
-# that have no business in the distance.
+# Do rows that are near each other share a class? If they do, which rows are contradicted by their neighbours? Name a file and
+# a column of classes. Every column gets a say in the distance, so list in `MY_LEAVE_OUT` any that has no business there.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("breast_cancer")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "diagnosis"
 MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 MY_MAX_ROWS = 3000  # a longer table is sampled
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    keep_gaps=True,
+    drop_wild=True,  # one mistyped value would squash its column when scaled
+    drop_repeats=MY_DROP_REPEATS,
     min_per_class=5,  # one for each fold
     max_rows=MY_MAX_ROWS,
     seed=SEED,
 )
 my_target = my_target.astype(str)
-if my_twins := my_features.duplicated().sum():
-    print(f"{my_twins} rows repeat another's features. Copies flatter a small k.")
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+
+# %% [markdown]
+# `labutils.encoder` fills gaps with the median, standardises the numbers and gives each category a 0/1 column. Two rows
+# of different categories then differ in two columns, which adds 2 to their squared distance. That is fair: it is what a
+# standardised number adds on average. We try several values of $k$, as far as the smallest fold allows.
 
 # %%
-my_scores = pd.DataFrame()
-for k in [k for k in (1, 5, 15, 45) if k <= len(my_target) / 2]:
-    my_model = make_pipeline(
-        StandardScaler(), KNeighborsClassifier(k, algorithm="kd_tree")
-    )
-    my_scores[f"k = {k}"] = cross_val_score(
-        my_model, my_features, my_target, cv=FOLDS, scoring="balanced_accuracy"
-    )
-print(f"Balanced accuracy; guessing scores {1 / my_target.nunique():.2f}.")
-my_scores.agg(["mean", "std"]).round(2)
+my_folds = labutils.folds(my_target, in_order=my_in_order, seed=SEED)
+my_fewest = min(len(fitting) for fitting, _ in my_folds)
+my_models = {k: KNeighborsClassifier(k) for k in [1, 5, 15, 45] if k <= my_fewest / 2}
+
+my_encoder = labutils.encoder(my_features)
+my_scores = labutils.score_models(
+    my_models,
+    my_features,
+    my_target,
+    "balanced_accuracy",
+    prepare=my_encoder,
+    in_order=my_in_order,
+    seed=SEED,
+)
+labutils.significant(my_scores.agg(["mean", "std"]).rename_axis(columns="k"), 2)
+
+# %% [markdown]
+# The best of several scores is partly luck, so `labutils.lead` is told how many we tried, and asks for a larger gain.
 
 # %%
-my_scaled = StandardScaler().fit_transform(my_features)
-my_finder = KNeighborsClassifier(5, algorithm="kd_tree").fit(my_scaled, my_target)
+my_k = my_scores.drop(columns="baseline").mean().round(9).idxmax()
+my_lead = labutils.lead(my_scores[my_k], my_scores["baseline"], tried=len(my_models))
+if my_lead.clear:
+    print(f"Near rows share a class (k = {my_k}: {my_lead}).")
+else:
+    print(f"No clear gain over guessing (k = {my_k}: {my_lead}).")
+
+# %% [markdown]
+# Now each row is judged by its five nearest others. In noise, plenty of rows would be outvoted and none would be mislabelled,
+# so we list them only if neighbours have earned a hearing.
+
+# %%
+my_points = my_encoder.fit_transform(my_features)
+my_finder = KNeighborsClassifier(5).fit(my_points, my_target)
 my_five = my_finder.kneighbors(return_distance=False)  # no query: leave-one-out
-my_said = my_target.to_numpy(str)[my_five]
+my_labels = my_target.to_numpy(str)
+
 my_audit = my_target.to_frame("label")
-my_audit["neighbours say"] = vote(my_said)
-my_audit["agree"] = (my_said == my_target.to_numpy(str)[:, None]).sum(axis=1)
+my_audit["neighbours say"] = vote(my_labels[my_five])
+my_audit["agree"] = (my_labels[my_five] == my_labels[:, None]).sum(axis=1)
 my_audit["neighbours"] = my_target.index.to_numpy()[my_five].tolist()
 my_suspects = my_audit[my_audit["agree"] <= 1].sort_values("agree", kind="stable")
-print(f"{len(my_suspects)} rows have at most one of five neighbours on their side.")
-my_suspects.head(8)
+
+if my_lead.clear:
+    print(f"Rows with at most one neighbour on their side: {len(my_suspects):,}")
+if my_lead.clear and len(my_suspects) > 0:
+    print(my_suspects.head(8).to_string())
 
 # %% [markdown]
 # Rows are numbered from 0. Look each suspect up beside its neighbours: it may be mislabelled, or a hard case, or a member
-# of a class too small to fill five places. Do not delete rows for disagreeing. If no $k$ is well above guessing, the list
-# means nothing, and the distance needs work first.
+# of a class too small to fill five places. Do not delete rows for disagreeing.
+#
+# "No clear gain" is a verdict on this distance, and not on your data. A few good columns may be drowned by many idle ones,
+# as in the mistake above, and a rare class is outvoted almost everywhere. Try fewer columns, or a method that weighs them,
+# such as [logistic regression](13_logistic_regression.ipynb).
 #
 # ## Check your understanding
 #

@@ -659,67 +659,122 @@ contest.round(3)
 #
 # ## On your own data
 #
-# Name a file and a column of classes. These cells grow a forest, check its error separately on rows with and without a
-# twin, and rank the features by permutation. Text and gaps may stay.
+# Can a forest predict your classes, and which columns does it lean on? Name a file and a column of classes. A forest will
+# find any column that gives the answer away, so list in `MY_LEAVE_OUT` whatever is not known when the prediction is needed.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("white_wine")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "quality"
-MY_LEAVE_OUT = []  # anything that is not known when the prediction is needed
-MY_DROP_REPEATS = False
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
+MY_MAX_ROWS = 5000  # a longer table is sampled; raise this if a class is rare
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
     keep_text=True,
     keep_gaps=True,
-    min_per_class=4,
-    max_rows=3000,
+    drop_repeats=MY_DROP_REPEATS,
+    min_per_class=8,  # enough for five folds and the test set
+    max_rows=MY_MAX_ROWS,
     seed=SEED,
 )
 my_target = my_target.astype(str)
-if MY_DROP_REPEATS:
-    my_kept = ~pd.concat([my_features, my_target], axis=1).duplicated()
-    print(f"Left out {(~my_kept).sum():,} rows that repeat an earlier one.")
-    my_features, my_target = my_features[my_kept], my_target[my_kept]
-my_id = identity(my_features)
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+
+# %% [markdown]
+# The white wines have twins, as the red ones did, and the note says that one of each was kept. A quarter of the rows now
+# become a test set, and our `coder` numbers the categories. Gaps can stay.
+#
+# A forest can be accurate by ignoring a rare class, so we weigh the classes equally and score by balanced accuracy. Weights
+# do little in a leaf that holds a single row, which is why each leaf must hold three.
 
 # %%
-my_train, my_test, my_target_train, my_target_test = train_test_split(
-    my_features, my_target, stratify=my_target, random_state=SEED
+my_train, my_test, my_target_train, my_target_test = labutils.hold_out(
+    my_features, my_target, in_order=my_in_order, seed=SEED
 )
 my_coder = coder(my_train).fit(my_train)
 my_train, my_test = my_coder.transform(my_train), my_coder.transform(my_test)
-my_forest = RandomForestClassifier(51, oob_score=True, random_state=SEED)
-my_forest.fit(my_train, my_target_train)
-my_twin = my_id[my_test.index].isin(my_id[my_train.index])
-my_errors = (
-    (my_target_test != my_forest.predict(my_test))
-    .groupby(my_twin.map({True: "with a twin", False: "without a twin"}))
-    .agg(rows="size", error="mean", standard_error="sem")
+
+my_forest = RandomForestClassifier(
+    41, min_samples_leaf=3, class_weight="balanced_subsample", random_state=SEED
 )
-my_baseline = np.mean(my_target_test != my_target_train.mode()[0])
-print(f"Error: baseline {my_baseline:.2f}, out of bag {1 - my_forest.oob_score_:.2f}")
-my_errors.rename_axis("test rows").round(2)
+my_scores = labutils.score_models(
+    {"forest": my_forest},
+    my_train,
+    my_target_train,
+    "balanced_accuracy",
+    in_order=my_in_order,
+    seed=SEED,
+)
+my_lead = labutils.lead(my_scores["forest"], my_scores["baseline"])
+print(f"On the folds: {my_lead}.")
 
 # %%
-my_shuffles = permutation_importance(
-    my_forest, my_test, my_target_test, n_repeats=3, random_state=SEED
-)
-my_ranking = pd.DataFrame(
-    {"fall": my_shuffles.importances_mean, "sd": my_shuffles.importances_std},
-    index=my_test.columns,
-).sort_values("fall", ascending=False, kind="stable")
-my_ranking.head(10).round(3)
+my_forest.fit(my_train, my_target_train)
+my_right = my_forest.predict(my_test) == my_target_test
+my_recalls = my_right.groupby(my_target_test).agg(rows="size", recall="mean")
+my_balanced, my_guess = my_recalls["recall"].mean(), 1 / len(my_recalls)
+print(f"Test balanced accuracy {my_balanced:.2f}; guessing gets {my_guess:.2f}.")
+
+my_useful = my_lead.clear and my_balanced > my_guess
+if my_useful:
+    print("The forest beats the baseline.")
+else:
+    print("No clear gain over the baseline. Both the folds and the test must show one.")
+labutils.significant(my_recalls, 2)
 
 # %% [markdown]
-# If the rows with a twin do much better, as they do among the white wines, ask where the twins came from. If they are
-# copies, believe the error without a twin, and set `MY_DROP_REPEATS = True` before you read the ranking. If different
-# cases really share their values, as in a short questionnaire, new rows will have twins too, and they should stay. A
-# ranking means little unless the forest beats the baseline, and features that can stand in for each other may all
-# show a fall near zero.
+# Next comes permutation importance, with a guard against lottery numbers. We shuffle a column of the test set, and see how far
+# the probability given to each row's true class falls. That moves more finely than accuracy does. `labutils.lead` then sets the
+# average fall beside what chance allows to the luckiest of so many columns. To save time on a wide table, only the 30 that the
+# trees used most are tried.
+
+
+# %%
+def belief(forest, rows, classes):
+    """Return the probability that the forest gives to each row's true class."""
+    is_true = classes.to_numpy()[:, None] == forest.classes_
+    return (forest.predict_proba(rows) * is_true).sum(axis=1)
+
+
+my_rng = np.random.default_rng(SEED)
+my_used = pd.Series(my_forest.feature_importances_, my_test.columns).nlargest(30)
+my_intact = belief(my_forest, my_test, my_target_test)
+my_falls = {}
+for name in my_used.index:
+    shuffled = my_test.copy()
+    shuffled[name] = my_rng.permutation(shuffled[name])
+    damaged = belief(my_forest, shuffled, my_target_test)
+    my_falls[name] = labutils.lead(my_intact, damaged, folds=False, tried=len(my_used))
+
+# %%
+my_ranking = pd.DataFrame(my_falls, index=["fall", "chance allows"]).T
+my_ranking = my_ranking.sort_values("fall", ascending=False, kind="stable")
+my_leaned_on = [name for name in my_ranking.index if my_falls[name].clear]
+
+if my_useful and my_leaned_on:
+    print(f"The forest leans on: {', '.join(my_leaned_on)}.")
+    print(labutils.significant(my_ranking.head(10), 2).to_string())
+elif my_useful:
+    print("No single column clearly matters. They may be covering for each other.")
+else:
+    print("There is no ranking to read, since the forest may have learnt only noise.")
+
+# %% [markdown]
+# The forest grades white wines better than guessing and far from well, and it leans most on alcohol. Set
+# `MY_DROP_REPEATS = False`, and the score rises, though the forest has learnt nothing more about wine. Keep repeats only if
+# different cases really share their values, so that new rows will have twins too.
+#
+# A column that is not named may still be related to the target: another may cover for it, or the test rows may be too few. And
+# one that is named is something that this forest uses, which need not be a cause.
 #
 # ## Check your understanding
 #

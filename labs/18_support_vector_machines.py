@@ -12,7 +12,7 @@
 # classifier tomorrow, and which ones should you save?**
 #
 # For logistic regression there is no such envelope, since every row tugs a little at the weights. A **support vector
-# machine** (SVM) ignores most of its training rows completely. It gets there from one geometrical wish: to keep the
+# machine** (SVM) can ignore most of its training rows completely, if the classes hardly overlap. It gets there from one geometrical wish: to keep the
 # boundary as far from both classes as it can.
 #
 # **You will learn to**
@@ -229,7 +229,8 @@ plt.show()
 #
 # ## The rows that push
 #
-# When descent comes to rest its steps cancel out, so `w` equals the average of `pushes @ X`. The weights are a sum of training rows:
+# Step $t$ moves `w` a fraction $1/t$ of the way to `pushes @ X`, which is how a running average is kept. So `w` is the average of
+# `pushes @ X` over all the steps, and the weights are a sum of training rows:
 #
 # $$
 # w = \sum_{i=1}^{n} \alpha_i y_i x_i, \qquad \sum_{i=1}^{n} \alpha_i y_i = 0, \qquad 0 \le \alpha_i \le C.
@@ -644,81 +645,132 @@ pd.DataFrame(cost, pd.Index(rows, name="n")).round(2)
 #
 # ## On your own data
 #
-# Name a file and a column of classes. The cells ask whether a curved street beats a straight one, and then list the rows
-# that stand furthest on the wrong side, which is a good place to look for wrong labels. Fines are weighted so that each class
-# counts equally, and a long table is sampled, for the reason just counted.
+# Do your classes need a curved boundary, or will a straight one do? And which rows lie furthest on the wrong side of it? Name
+# a file and a column of classes, and list in `MY_LEAVE_OUT` whatever would not be known for a new row.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "sex"
-MY_LEAVE_OUT = []  # columns that would not be known for a new row
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
+MY_C_VALUES = [0.1, 1, 10]
+MY_MAX_ROWS = 2000  # a longer table is sampled, for the reason just counted
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
     keep_text=True,
     keep_gaps=True,
+    drop_wild=True,  # one mistyped value would squash its column when scaled
+    drop_repeats=MY_DROP_REPEATS,
     min_per_class=8,  # enough for five folds and the test set
-    max_rows=2000,
+    max_rows=MY_MAX_ROWS,
     seed=SEED,
 )
-my_train, my_test, my_target_train, my_target_test = train_test_split(
-    my_features, my_target, stratify=my_target, random_state=SEED
+my_target = my_target.astype(str)
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+my_train, my_test, my_target_train, my_target_test = labutils.hold_out(
+    my_features, my_target, in_order=my_in_order, seed=SEED
 )
+
+# %% [markdown]
+# A quarter of the rows are locked away. In each fold, `labutils.encoder` fills gaps, gives each category a 0/1 column and
+# standardises the numbers, so that the kernel sees them all. Squared distances grow with the number of features $d$, so we
+# try values of $\gamma$ around $1/d$. The classes are weighted to count equally, and scored by balanced accuracy.
 
 # %%
-from sklearn.compose import make_column_transformer
-from sklearn.impute import SimpleImputer
-from sklearn.preprocessing import OneHotEncoder
+my_straight, my_curved = {}, {}
+for C in MY_C_VALUES:
+    my_straight[f"linear, C = {C}"] = SVC(kernel="linear", C=C, class_weight="balanced")
+    for factor in [0.2, 2]:
+        gamma = factor / my_train.shape[1]
+        name = f"RBF, C = {C}, γ = {gamma:.2g}"
+        my_curved[name] = SVC(C=C, gamma=gamma, class_weight="balanced")
 
-fill = SimpleImputer(strategy="median", keep_empty_features=True)
-my_prepare = make_column_transformer(
-    (make_pipeline(fill, StandardScaler()), list(my_train.select_dtypes("number"))),
-    remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+my_models = my_straight | my_curved
+my_encoder = labutils.encoder(my_train)
+my_scores = labutils.score_models(
+    my_models,
+    my_train,
+    my_target_train,
+    "balanced_accuracy",
+    prepare=my_encoder,
+    in_order=my_in_order,
+    seed=SEED,
 )
-my_model = make_pipeline(my_prepare, SVC(class_weight="balanced"))
+my_means = my_scores.mean().round(9)  # so that ties are ties
+labutils.significant(my_scores.agg(["mean", "std"]).T, 2)
+
+# %% [markdown]
+# A linear SVM has weights that you can read, so the curve has to earn its place: `labutils.lead` must find its gain larger than
+# chance allows. Whichever we keep must then beat the baseline, both on the folds and on the test rows.
 
 # %%
-from sklearn.model_selection import GridSearchCV
+my_line = my_means[list(my_straight)].idxmax()
+my_curve = my_means[list(my_curved)].idxmax()
+my_bend = labutils.lead(my_scores[my_curve], my_scores[my_line])
+my_choice = my_curve if my_bend.clear else my_line
+my_lead = labutils.lead(my_scores[my_choice], my_scores["baseline"])
+print(f"Curved against straight: {my_bend}.")
+print(f"{my_choice}, against the baseline: {my_lead}.")
 
-my_gammas = [factor / my_train.shape[1] for factor in (0.1, 1, 10)]
-my_grid = [
-    {"svc__kernel": ["linear"], "svc__C": [0.1, 1]},
-    {"svc__kernel": ["rbf"], "svc__C": [1, 30], "svc__gamma": my_gammas},
-]
-my_search = GridSearchCV(my_model, my_grid, scoring="balanced_accuracy", cv=FOLDS)
-my_results = pd.DataFrame(my_search.fit(my_train, my_target_train).cv_results_)
-my_results = my_results.filter(regex="param_|(mean|std)_test")
-my_results.columns = my_results.columns.str.replace(
-    "param_svc__|_test_score", "", regex=True
+my_model = make_pipeline(my_encoder, my_models[my_choice]).fit(
+    my_train, my_target_train
 )
-my_score, my_best = my_search.score(my_test, my_target_test), my_search.best_estimator_
-print(f"test balanced accuracy {my_score:.2f}, baseline {1 / my_target.nunique():.2f}")
-print(f"{len(my_best[-1].support_)} of {len(my_train)} rows are support vectors")
-my_results.round(3).astype({"gamma": object}).fillna({"gamma": ""})
+my_right = my_model.predict(my_test) == my_target_test
+my_recalls = my_right.groupby(my_target_test).mean()
+my_score, my_guess = my_recalls.mean(), 1 / len(my_recalls)
+print(f"Test balanced accuracy {my_score:.2f}; guessing gets {my_guess:.2f}.")
+print(f"{len(my_model[-1].support_):,} of {len(my_train):,} rows are support vectors.")
+
+# %%
+my_useful = my_lead.clear and my_score > my_guess
+if not my_useful:
+    print("No clear gain over the baseline. Both the folds and the test must show one.")
+elif my_bend.clear:
+    print("The SVM beats the baseline, and a curved boundary beats a straight one.")
+else:
+    print(
+        "The SVM beats the baseline. A curve adds nothing clear, so keep it straight."
+    )
+
+# %% [markdown]
+# For the penguins a straight boundary will do. If your scores are still climbing at the largest or smallest $C$, extend
+# `MY_C_VALUES`. If nearly every row is a support vector, the classes overlap heavily, or $C$ is very small.
+#
+# A boundary that works is a good place to look for wrong labels. Each row is scored by a model that has not seen it, and we list
+# those whose own class loses by most.
 
 # %%
 from sklearn.model_selection import cross_val_predict
 
-my_scores = cross_val_predict(
-    my_best, my_train, my_target_train, cv=FOLDS, method="decision_function"
+my_sides = cross_val_predict(
+    my_model, my_features, my_target, cv=FOLDS, method="decision_function"
 )
-if my_scores.ndim == 1:  # two classes share one score
-    my_scores = np.c_[-my_scores, my_scores] / 2
-my_own = my_target_train.to_numpy()[:, None] == my_best.classes_
-my_doubts = pd.DataFrame({"label": my_target_train})
-my_doubts["looks like"] = my_best.classes_[my_scores.argmax(axis=1)]
-my_doubts["by"] = my_scores.max(axis=1) - my_scores[my_own]
+if my_sides.ndim == 1:  # two classes share one score
+    my_sides = np.column_stack([-my_sides, my_sides]) / 2
+my_classes = np.unique(my_target)
+my_own_side = my_sides[my_target.to_numpy()[:, None] == my_classes]
+
+my_doubts = my_target.to_frame("label").rename_axis("row, from 0")
+my_doubts["looks like"] = my_classes[my_sides.argmax(axis=1)]
+my_doubts["by"] = my_sides.max(axis=1) - my_own_side
 my_doubts = my_doubts[my_doubts["by"] > 0].nlargest(5, "by")
-my_doubts.rename_axis("row, from 0").round(2)
+if my_useful and len(my_doubts) > 0:
+    print(labutils.significant(my_doubts, 2).to_string())
+else:
+    print("No row to question.")
 
 # %% [markdown]
-# Prefer the linear kernel unless an RBF row beats it by more than the spread between folds; if scores are still climbing at an end of
-# the grid, extend it. Each row in the last table was scored by a model that had not seen it. With two classes, `by` above 1
-# means beyond the far kerb; with more, it counts roughly the votes by which the label lost. Check such rows against their
-# source before changing any: an unusual row is not a wrong one.
+# With two classes, `by` above 1 means beyond the far edge of the margin; with more, it counts roughly the votes by which the
+# label lost. Check such rows against their source before changing any: an unusual row is not a wrong one.
 #
 # ## Check your understanding
 #

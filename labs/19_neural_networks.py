@@ -606,7 +606,7 @@ assert outcomes["accuracy"].iloc[-1] > 0.82 and outcomes["dead units"].iloc[2] >
 assert outcomes["different units"].tolist() == [1, 1, UNITS, UNITS]
 outcomes.round(2)
 
-# %% [markdown] given=["0.83"]
+# %% [markdown]
 # None of the three raised an error. **At zero**, no unit is on and every $v_j$ is zero, so no blame flows and only $c$
 # can move. **Equal weights** are subtler. Units that start alike give the same output, take the same blame and make the same
 # step, so sixteen units remain one unit copied sixteen times. One watcher can catch one kind of box, which is worth
@@ -614,7 +614,23 @@ outcomes.round(2)
 #
 # **Unscaled pixels** make both the sums and the steps hundreds of times larger. A violent step throws a unit's weights
 # far negative, and as no raw pixel is below zero, the unit is then off for every box. Being off, it gets no blame, and it
-# never recovers. The repairs are in the last row: draw the weights at random, as the library does for you, and
+# never recovers. To be fair to raw pixels, our learning rate was tuned for scaled ones. Try much smaller steps, and more of them:
+
+# %%
+raw_train, raw_valid = (
+    255 * (boxes_train + average_box),
+    255 * (boxes_valid + average_box),
+)
+gentle = train(start, raw_train, odd_train, 0.0005, 30, rng)[-1]
+rescued = accuracy(gentle, raw_valid, odd_valid)
+assert 0.65 < rescued < outcomes.loc["random start, scaled pixels", "accuracy"]
+print(
+    f"pixels from 0 to 255, at a rate of 0.0005 for 30 epochs: accuracy {rescued:.2f}"
+)
+
+# %% [markdown] given=["0.83"]
+# So raw pixels can be learnt from, but only after a fresh search for the rate, and six times the epochs have not quite caught up.
+# The easy repairs are in the table's last row: draw the weights at random, as the library does for you, and
 # bring the inputs to a size of about 1 around zero, which it leaves to you.
 #
 # ## All ten garments
@@ -692,71 +708,99 @@ assert slid[3] < slid[0] - 0.25
 #
 # ## On your own data
 #
-# Is your table more like the boxes or the garments? These cells compare a baseline, logistic regression and a small network
-# on the same five folds. Gaps are filled, numbers standardised and categories one-hot encoded inside each fold.
+# Is your table like the boxes, where a hidden layer was essential, or like the garments, where it added little? Name a file
+# and a column of classes, and list in `MY_LEAVE_OUT` whatever would not be known for a new row.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("breast_cancer")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "diagnosis"
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 MY_LAYERS = [32]  # [32, 32] makes two hidden layers
 MY_ALPHA = 0.3  # the penalty on large weights
+MY_MAX_ROWS = 5000  # a longer table is sampled
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
     keep_text=True,
     keep_gaps=True,
-    min_per_class=5,
-    max_rows=5000,
+    drop_wild=True,  # one mistyped value would squash its column when scaled
+    drop_repeats=MY_DROP_REPEATS,
+    min_per_class=5,  # one for each fold
+    max_rows=MY_MAX_ROWS,
     seed=SEED,
 )
-
-# %%
-from sklearn.compose import make_column_transformer
-from sklearn.dummy import DummyClassifier
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import OneHotEncoder
-
-fill = SimpleImputer(strategy="median", keep_empty_features=True)
-my_prepare = make_column_transformer(
-    (make_pipeline(fill, StandardScaler()), list(my_features.select_dtypes("number"))),
-    remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-)
-my_settings = {"learning_rate_init": 0.01, "tol": 0.001, "max_iter": 2000}
-my_models = {
-    "baseline": DummyClassifier(),
-    "logistic": LogisticRegression(solver="newton-cg", tol=1e-8),
-    "network": MLPClassifier(
-        MY_LAYERS, alpha=MY_ALPHA, random_state=SEED, **my_settings
-    ),
-}
-
-# %%
-from sklearn.model_selection import StratifiedKFold, cross_val_score
-
-my_folds = StratifiedKFold(5, shuffle=True, random_state=SEED)
-my_losses = pd.DataFrame()
-for name, model in my_models.items():
-    pipeline = make_pipeline(my_prepare, model)
-    my_losses[name] = -cross_val_score(
-        pipeline,
-        my_features,
-        my_target,
-        cv=my_folds,
-        scoring="neg_log_loss",
-        error_score="raise",
-    )
-my_wins = (my_losses["network"] < my_losses["logistic"]).sum()
-print(f"The network beats logistic regression in {my_wins} of 5 folds.")
-my_losses.agg(["mean", "std"]).T.rename_axis(columns="log-loss").round(2)
+my_target = my_target.astype(str)
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
 
 # %% [markdown]
-# Lower is better. A network that wins every fold by a clear margin has probably found curves, or features that matter only in
-# combination. If the two are close, as on these tumours, keep the simpler model. If the network is much worse, it is likely to be
-# overfitting: raise `MY_ALPHA`. Rows that are copies of each other, or share a customer as our boxes shared shoes, flatter
-# the network most, so keep one of each.
+# The rival is logistic regression, a network with no hidden layer, and it deserves its best shot. Held back by too strong a
+# penalty, it would lose even where the true boundary is straight, and we would credit the network with curves that are not there.
+# So we try it at several values of $C$. In each fold, `labutils.encoder` fills gaps, gives each category a 0/1 column and
+# standardises the numbers.
+
+# %%
+from sklearn.linear_model import LogisticRegression
+
+my_rivals = {}
+for C in [0.01, 0.1, 1, 10, 100, 1000]:
+    my_rivals[f"logistic, C = {C}"] = LogisticRegression(C=C, solver="newton-cg")
+my_network = MLPClassifier(
+    MY_LAYERS,
+    alpha=MY_ALPHA,
+    learning_rate_init=0.01,
+    tol=0.001,
+    max_iter=2000,
+    random_state=SEED,
+)
+my_scores = labutils.score_models(
+    my_rivals | {"network": my_network},
+    my_features,
+    my_target,
+    "neg_log_loss",  # negative, so that higher is better
+    prepare=labutils.encoder(my_features),
+    in_order=my_in_order,
+    seed=SEED,
+)
+my_rival = my_scores[list(my_rivals)].mean().idxmax()
+my_losses = -my_scores[["baseline", my_rival, "network"]]
+labutils.significant(
+    my_losses.agg(["mean", "std"]).T.rename_axis(columns="log-loss"), 2
+)
+
+# %% [markdown]
+# Lower is better, but a small difference may be the luck of the folds. `labutils.lead` sets each gain beside what chance allows.
+
+# %%
+my_extra = labutils.lead(my_scores["network"], my_scores[my_rival])
+my_choice = "network" if my_extra.clear else my_rival
+my_lead = labutils.lead(my_scores[my_choice], my_scores["baseline"], tried=2)
+print(f"The network against logistic regression: {my_extra}.")
+print(f"The one to keep, against the baseline: {my_lead}.")
+
+if not my_lead.clear:
+    print("No clear gain over the baseline.")
+elif my_extra.clear:
+    print("The features predict the class, and the hidden layer helps.")
+else:
+    print("The features predict the class. Logistic regression will do.")
+
+# %% [markdown]
+# On these tumours the hidden layer earns nothing clear, so we keep the model whose weights can be read. When it does help, the
+# network has found a curve, or features that matter only in combination. The curve may be a plain one, such as the logarithm of
+# a skewed column, which logistic regression could be given too.
+#
+# A network that does much worse than its rival is probably overfitting: raise `MY_ALPHA`. Each new setting is another chance
+# to be lucky, so distrust a narrow win that took many tries. And rows that share a customer, as our boxes shared shoes, flatter
+# the network most; [lab 29](29_capstone.ipynb) keeps such rows in one fold.
 #
 # ## Check your understanding
 #

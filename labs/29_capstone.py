@@ -24,7 +24,7 @@
 # - report a mixed result, its limits and who loses by it;
 # - plan, start and mark a project of your own.
 #
-# **Needs** [lab 05](05_cleaning_and_encoding.ipynb) and [lab 12](12_classification.ipynb). **Takes** about two hours,
+# **Needs** labs [02](02_sampling_and_intervals.ipynb), [05](05_cleaning_and_encoding.ipynb), [12](12_classification.ipynb), [13](13_logistic_regression.ipynb) and [17](17_random_forests.ipynb). **Takes** about two hours,
 # and ten to fifteen more for your project.
 
 # %%
@@ -552,104 +552,90 @@ Markdown("\n".join(f"> {line}" for line in report.strip().splitlines()))
 #
 # These cells audit a file, lock about a fifth of it away, and give you a first look and first models. Name `MY_TIME` if
 # you will predict the future, or `MY_GROUP` if several rows come from one patient, shop or school and you will meet new
-# ones. With neither, rows are taken to be independent.
+# ones. With neither, rows are taken to be independent, unless each resembles the one before it.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "body_mass_g"  # None if there is nothing to predict
 MY_KIND = None  # "class" or "number"; None guesses
 MY_TIME = None  # a column of dates or years, to test on the latest rows
 MY_GROUP = None  # or a column such as "patient", to test on unseen groups
-MY_LEAVE_OUT = []  # such as ["outcome"]: columns not known when the answer is needed
+MY_LEAVE_OUT = []  # columns that are not known when the answer is needed
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 MY_MAX_ROWS = 5000  # more training rows than this are sampled
 MY_OPEN_TEST = False  # change this last, and once
 
 # %%
-my_table = labutils.read_table(MY_FILE)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
 print(f"{len(my_table):,} rows; {my_table.duplicated().sum():,} repeat an earlier one")
 print(audit(my_table).to_string())
 
 # %% [markdown]
-# Look for impossible extremes, such as a code of `-999`, and for numbers that were read as text; [lab 05](05_cleaning_and_encoding.ipynb) has the repairs. Do them
-# first, since the lock depends on the rows. It does not depend on the target or the features, so you can change those
-# without letting test rows out.
+# Look for impossible extremes, such as a code of `-999`; [lab 05](05_cleaning_and_encoding.ipynb) has the repairs. Do them first, since the lock
+# depends on the rows. Then read the notes below, which say what was left out and why. They belong in your report.
+
+# %%
+my_kind, my_key = labutils.project_roles(
+    my_table, MY_TARGET, kind=MY_KIND, time=MY_TIME, group=MY_GROUP
+)
+my_features, my_target = labutils.usable(
+    my_table.loc[my_key.index],
+    MY_TARGET,
+    leave_out=[*MY_LEAVE_OUT, MY_TIME or MY_GROUP] if my_key.name else MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    keep_gaps=True,
+    # Rows that look alike on different days, or in different groups, are not copies.
+    drop_repeats=bool(MY_DROP_REPEATS) if my_key.name else MY_DROP_REPEATS,
+    numeric_target=my_kind == "number",
+    min_columns=1 if my_kind else 2,
+    min_per_class=8 if my_kind == "class" else None,
+)
+if my_kind == "class":
+    my_target = my_target.astype(str)
+if my_key.name:
+    my_in_time = bool(MY_TIME)
+else:
+    my_in_time = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+
+# %% [markdown]
+# Each row now has a **key**: its time, its group, or else its own number. Rows with the same key always stay together. The test
+# set is drawn from the keys of the whole file, so you can change the target or the features without letting test rows out.
+# (If the guess about order changes with them, fix it with `MY_IN_ORDER`.)
 
 # %%
 from sklearn.model_selection import KFold, TimeSeriesSplit
-
-from labutils.features import find_column
 
 
 def split_by(key, in_time):
     """Folds that never part rows with the same key, as pairs of masks."""
     codes, units = pd.factorize(key, sort=True)
-    if len(units) < 5:
-        raise ValueError(
-            f"Too few different values of {key.name!r}: a test set and folds need six. "
-            "Name a finer column, or find more rows."
-        )
-    splitter = (
-        TimeSeriesSplit(4) if in_time else KFold(5, shuffle=True, random_state=SEED)
-    )
+    if in_time:
+        splitter = TimeSeriesSplit(4)
+    else:
+        splitter = KFold(5, shuffle=True, random_state=SEED)
     return [(np.isin(codes, a), np.isin(codes, b)) for a, b in splitter.split(units)]
 
 
-# %%
-if MY_TIME and MY_GROUP:
-    raise ValueError(
-        "Set MY_TIME to test on later rows or MY_GROUP for new groups, not both."
-    )
-my_by = [find_column(my_table.columns, name) for name in (MY_TIME, MY_GROUP) if name]
-my_key = my_table[my_by[0]] if my_by else my_table.index.to_series(name="row")
-if MY_TIME and my_key.dtype.kind not in "Miuf":
-    raise ValueError(f"{MY_TIME!r} holds text. Write its dates in the form 2013-10-31.")
-if my_key.isna().any():
-    print(f"Left out {my_key.isna().sum():,} rows with no {my_key.name}.")
-my_key = my_key.dropna()
-my_locked = my_key.index[split_by(my_key, bool(MY_TIME))[-1][1]]
-print(
-    f"Locked away {len(my_locked):,} rows, chosen by {my_key.name if my_by else 'lot'}."
-)
-
-# %%
-my_kind = None
-if MY_TARGET is not None:
-    my_column = my_table[find_column(my_table.columns, MY_TARGET)]
-    my_numeric = my_column.dtype.kind in "iuf"
-    my_kind = MY_KIND or (
-        "number" if my_numeric and my_column.nunique() > 10 else "class"
-    )
-    if my_kind != "class" and not (my_kind == "number" and my_numeric):
-        raise ValueError('MY_KIND must be "class", or "number" for a numeric column.')
-    print(f"Treating {my_column.name} as a {my_kind}.")
-
-# %%
-my_features, my_target = labutils.usable(
-    my_table.loc[my_key.index],
-    MY_TARGET,
-    leave_out=[*MY_LEAVE_OUT, *my_by],
-    keep_text=True,
-    keep_gaps=True,
-    min_columns=1 if my_kind else 2,
-    min_per_class=8 if my_kind == "class" else None,
-)
-if my_kind:
-    my_target = my_target.astype(str if my_kind == "class" else float)
+my_locked = my_key.index[split_by(my_key, my_in_time)[-1][1]]
 my_rows = pd.concat([my_features, my_target], axis=1)
 my_test = my_rows[my_rows.index.isin(my_locked)]
 my_train = my_rows.drop(my_test.index)
+print(f"Locked away {len(my_test):,} rows.")
 if len(my_train) > MY_MAX_ROWS:
-    print(
-        f"Took a random sample of {MY_MAX_ROWS:,} of {len(my_train):,} training rows."
-    )
-    my_train = my_train.sample(MY_MAX_ROWS, random_state=SEED)
-print(f"{my_rows.duplicated().sum():,} rows repeat another in every column used.")
+    print(f"Took a random sample of {MY_MAX_ROWS:,} of {len(my_train):,} others.")
+    my_train = my_train.sample(MY_MAX_ROWS, random_state=SEED).sort_index()
+if my_in_time:
+    my_train = my_train.loc[my_key[my_train.index].sort_values(kind="stable").index]
 
 # %% [markdown]
-# If rows repeat, decide whether they are copies, to be removed, or different cases that look alike. From here on we see
-# only training rows. The table under the charts lists the strongest **rank correlations** (Spearman's, of
-# [lab 01](01_describing_data.ipynb): from -1 to 1, with 0 for no
-# steady rise or fall): with the target if there is one, and otherwise between any two columns.
+# From here on we see only training rows. The table under the charts lists the strongest **rank correlations** (Spearman's, of
+# [lab 01](01_describing_data.ipynb): from -1 to 1, with 0 for no steady rise or fall): with the target if there is one, and otherwise between any
+# two columns.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The training rows, column by column: the target first, at most six columns, and the six commonest values of a category. Look for second humps, long tails and spikes at a code such as zero."}, "image": {"alt": "Histograms and bar charts of six penguin columns. Body mass leans towards lighter birds, and flipper length has two humps."}}
 my_shown = [my_target.name, *my_features][:6] if my_kind else list(my_features)[:6]
@@ -696,100 +682,145 @@ my_links = links(my_train).drop_duplicates(["a", "b"])
 if my_kind:
     my_links = my_links[my_links["b"] == my_target.name]
 my_links = my_links[["correlation"]].head(8)
-my_links.round(2)
+labutils.significant(my_links, 2)
 
 # %% [markdown]
 # Heavy penguins have long flippers, which is no surprise. A correlation very near 1 or -1 deserves the treatment that we
-# gave `tailnum`: ask when and how that column was filled in. Without a target, these pairs and humps are leads for
-# labs [20](20_k_means.ipynb) to [24](24_anomaly_detection.ipynb), and the models below are skipped.
+# gave `tailnum`: ask when and how that column was filled in. Even noise has a strongest pair, so these are only leads. Without a
+# target, take them to labs [20](20_k_means.ipynb) to [24](24_anomaly_detection.ipynb); the models below are skipped.
 #
-# With a target, a constant guess meets a linear model and a random forest ([lab 17](17_random_forests.ipynb)). For a number, the error is the mean
-# size of a miss, in the target's units. For classes, it is one minus the balanced accuracy ([lab 12](12_classification.ipynb)): the share that is
-# missed, averaged over the classes. Lower is better in both.
+# With a target, a constant guess meets a linear model and a model made of trees ([lab 17](17_random_forests.ipynb)). Each must be trained for the
+# measure that will judge it. For a number, that is the mean size of a miss. The *median* makes it smallest, so these models aim
+# at the median; least squares aims at the mean, and on a skewed target can lose even to a constant. For classes, the error is one
+# minus the balanced accuracy ([lab 12](12_classification.ipynb)), so the models weigh the classes equally. Rows in time get a second
+# rival that needs no model, which is to repeat the last value seen.
 
 # %%
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Ridge
+from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestClassifier
+from sklearn.linear_model import QuantileRegressor
 
-
-def first_models(kind):
-    forest = {"n_estimators": 30, "max_depth": 12, "random_state": SEED}
-    if kind == "number":
-        return {
-            "baseline": DummyRegressor(strategy="median"),
-            "linear": Ridge(),
-            "forest": RandomForestRegressor(max_features=0.5, **forest),
-        }
-    return {
+FIRST_MODELS = {
+    "number": {
+        "baseline": DummyRegressor(strategy="median"),
+        "linear": QuantileRegressor(quantile=0.5, alpha=0.001, solver="highs-ipm"),
+        "trees": HistGradientBoostingRegressor(
+            loss="absolute_error",
+            min_samples_leaf=5,
+            learning_rate=0.2,
+            max_iter=40,
+            random_state=SEED,
+        ),
+    },
+    "class": {
         "baseline": DummyClassifier(),
         "linear": LogisticRegression(class_weight="balanced", max_iter=1000),
-        "forest": RandomForestClassifier(
-            class_weight="balanced_subsample", min_samples_leaf=3, **forest
+        "trees": RandomForestClassifier(
+            30, min_samples_leaf=3, class_weight="balanced_subsample", random_state=SEED
         ),
-    }
+    },
+}
 
 
 # %%
-def error(learner, fit, check, kind):
-    """Learn from `fit` and measure on `check`. The last column is the target."""
+def misses(learners, fit, check, kind):
+    """Learn from `fit`, and return each learner's miss on each row of `check`."""
     features, target, truth = fit.iloc[:, :-1], fit.iloc[:, -1], check.iloc[:, -1]
-    if target.nunique() < 2 or check.empty:
-        raise ValueError(
-            "The split leaves a part with no rows, or with only one value of the target "
-            "to learn from. Find more rows, or change MY_TIME or MY_GROUP."
-        )
-    fill = SimpleImputer(strategy="median", keep_empty_features=True)
-    prepare = make_column_transformer(
-        (make_pipeline(fill, StandardScaler()), list(features.select_dtypes("number"))),
-        remainder=OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-    )
-    model = make_pipeline(prepare, clone(learner)).fit(features, target)
-    predicted = model.predict(check.iloc[:, :-1])
-    if kind == "number":
-        return (truth - predicted).abs().mean()
-    return (truth != predicted).groupby(truth).mean().mean()
+    prepare = labutils.encoder(features)  # fills gaps, scales, and encodes categories
+    X = prepare.fit_transform(features).to_numpy()
+    X_check = prepare.transform(check.iloc[:, :-1]).to_numpy()
+
+    table = pd.DataFrame(index=check.index)
+    for name, learner in learners.items():
+        if learner is None or target.nunique() == 1:  # early rows may all be alike
+            predicted = target.iloc[-1]
+        else:
+            predicted = clone(learner).fit(X, target).predict(X_check)
+        if kind == "number":
+            table[name] = (truth - predicted).abs()
+        else:  # weighted so that each class has an equal share in the mean
+            share = truth.map(truth.value_counts(normalize=True))
+            table[name] = (truth != predicted) / (share * truth.nunique())
+    return table
 
 
 # %%
+from tqdm import tqdm
+
 if my_kind:
-    my_models = first_models(my_kind)
-    my_folds = split_by(my_key[my_train.index], bool(MY_TIME))
-    my_errors = pd.DataFrame(
-        {
-            name: [error(model, my_train[a], my_train[b], my_kind) for a, b in my_folds]
-            for name, model in my_models.items()
-        }
-    )
-    print(my_errors.agg(["mean", "std"]).T.to_string(float_format="{:.4g}".format))
-    my_limit = (my_errors.mean() + my_errors.sem())[my_errors.mean().idxmin()]
-    my_best = (my_errors.mean() <= my_limit).idxmax()
+    my_rivals = ["baseline", "last value"] if my_in_time else ["baseline"]
+    my_models = dict.fromkeys(my_rivals) | FIRST_MODELS[my_kind]  # None: the last value
+    my_folds = split_by(my_key[my_train.index], my_in_time)
+    my_errors = []
+    for fit, check in tqdm(
+        my_folds, delay=2, leave=False, disable=len(my_train) < 1000
+    ):
+        missed = misses(my_models, my_train[fit], my_train[check], my_kind)
+        my_errors.append(missed.mean())
+    my_errors = pd.DataFrame(my_errors)
+    print(labutils.significant(my_errors.agg(["mean", "std"]).T.round(15)).to_string())
+
+    # A hard fold is hard for every model, so we compare them fold by fold.
+    my_behind = my_errors.sub(my_errors[my_errors.mean().idxmin()], axis=0)
+    my_best = (my_behind.mean() <= my_behind.sem()).idxmax()
     print(f"The simplest within a standard error of the best: {my_best}")
 
 # %% [markdown]
 # The table gives each error's mean and standard deviation over the folds. Guessing the median misses a penguin's mass by
-# about 660 g, and both models by about 237 g, so the simpler one is chosen. An error near zero is more often
+# about 660 g, and both models do far better, so the simpler one is chosen. An error near zero is more often
 # a leak than a triumph: look for columns that add up to your target. A constant is only the lottery of our story:
-# add the rule that people in your field really use. When you have finished choosing, set `MY_OPEN_TEST = True`. Without
-# a target, that shows whether the correlations hold in rows that you have not seen.
+# add the rule that people in your field really use.
+#
+# When you have finished choosing, set `MY_OPEN_TEST = True`. The result needs a spread, and as with our weeks of flights, that
+# must come from units that are roughly independent: rows, whole groups, or eight long stretches of time. `labutils.lead` sets the
+# gain over the baseline beside what chance allows.
 
 # %%
+my_units = my_key[my_test.index]
+if my_in_time:
+    my_units = np.ceil(8 * my_units.rank(method="first", pct=True))
+
 if not MY_OPEN_TEST:
     print(f"The {len(my_test):,} test rows are still locked.")
 elif my_kind:
-    my_result = {
-        name: error(my_models[name], my_train, my_test, my_kind)
-        for name in ("baseline", my_best)
-    }
+    my_tested = {name: my_models[name] for name in [*my_rivals, my_best]}
+    my_misses = misses(my_tested, my_train, my_test, my_kind)
+    # Each unit's total, divided by the usual size of a unit, averages to the error.
+    my_by_unit = my_misses.groupby(my_units).sum() / my_units.value_counts().mean()
+    my_result = my_by_unit.agg(["mean", "sem"]).T
+    print(f"Error on {len(my_test):,} test rows, with its standard error:")
+    print(labutils.significant(my_result).to_string())
+
     my_absent = set(my_train.iloc[:, -1]) - set(my_test.iloc[:, -1])
     if my_kind == "class" and my_absent:
-        print(f"Not tested, as no test row has it: {sorted(map(str, my_absent))}")
-    print(f"Error on {len(my_test):,} test rows:")
-    print(pd.Series(my_result).to_string(float_format="{:.4g}".format))
-else:
+        print(f"Not tested, as no test row has it: {sorted(my_absent)}")
+    my_rival = my_result.loc[my_rivals, "mean"].idxmin()
+    my_lead = labutils.lead(-my_by_unit[my_best], -my_by_unit[my_rival], folds=False)
+    if my_best in my_rivals:
+        print("No clear gain: the folds chose no model over a simple guess.")
+    elif my_lead.clear:
+        print(f"The model beats the {my_rival} ({my_lead}).")
+    else:
+        print(f"No clear gain over the {my_rival} ({my_lead}).")
+
+# %% [markdown]
+# Without a target, the test asks whether each correlation returns, with the same sign, in rows that played no part in finding it.
+# Among $n$ independent units, chance gives a correlation a standard deviation of about $1/\sqrt{n}$. We are testing several, and
+# so ask for two and a half of those.
+
+# %%
+if MY_OPEN_TEST and not my_kind:
     my_result = my_links.assign(test=links(my_test)["correlation"])
-    print(my_result.round(2).to_string())
+    print(labutils.significant(my_result, 2).to_string())
+    my_chance = 2.5 / np.sqrt(my_units.nunique())
+    my_recurs = my_result["test"] * np.sign(my_result["correlation"]) > my_chance
+    if my_in_time:
+        print("No verdict: unrelated series often drift together. See lab 27.")
+    elif my_recurs.any():
+        for a, b in my_result.index[my_recurs]:
+            print(f"Confirmed on the test rows: {a} with {b}.")
+    else:
+        print("No correlation clearly returns in the test rows.")
 
 # %% [markdown] given=["15", "20"]
 # ### Outline of your report

@@ -30,7 +30,6 @@ from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -112,11 +111,11 @@ def surprise(model, rows, target):
     return -np.log(given.clip(min=0.001)).mean()
 
 
-def contest(features, target, models=MODELS, scale=True):
+def contest(features, target, models=MODELS, scale=True, in_order=False):
     """Score every model on the same five folds, preparing each fold afresh."""
+    folds = labutils.folds(target, in_order=in_order, seed=SEED)
     target, results = np.asarray(target), {}
-    folds = StratifiedKFold(5, shuffle=True, random_state=SEED)
-    for fold, (train, valid) in enumerate(folds.split(features, target)):
+    for fold, (train, valid) in enumerate(folds):
         prepare = preparer(features, scale)
         rows_train = prepare.fit_transform(features.iloc[train])
         rows_valid = prepare.transform(features.iloc[valid])
@@ -318,47 +317,88 @@ plt.show()
 # %% [markdown]
 # ## On your own data
 #
-# Name a file and a column of classes. Text and gaps may stay. Keep your test set in another file, and leave out any column
-# that is not known when the prediction is needed. The folds are shuffled, which is wrong for a time series or for several
-# rows from one person.
+# Does any model help with your table, and which is the simplest that you could use without clear loss? Name a file and a
+# column of classes. Keep your test set in another file, and list in `MY_LEAVE_OUT` any column that is not known when the
+# prediction is needed.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "sex"
-MY_LEAVE_OUT = []  # columns that would not be known for a new row
-MY_DROP_REPEATS = False  # True if repeated rows are copies of one case
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
+MY_MAX_ROWS = 2000  # a longer table is sampled; raise this if a class is rare
 
 # %%
-my_table = labutils.read_table(MY_FILE)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    my_table,
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
     keep_text=True,
     keep_gaps=True,
-    min_per_class=5,
-    max_rows=2000,
+    drop_wild=True,  # one mistyped value would handicap the models that scale
+    drop_repeats=MY_DROP_REPEATS,
+    min_per_class=8,
+    max_rows=MY_MAX_ROWS,
     seed=SEED,
 )
-my_repeats = pd.concat([my_features, my_target], axis=1).duplicated()
-if MY_DROP_REPEATS:
-    print(f"Left out {my_repeats.sum():,} rows that repeat an earlier one.")
-    my_features, my_target = my_features[~my_repeats], my_target[~my_repeats]
-elif my_repeats.any():
-    print(f"{my_repeats.sum():,} rows repeat. If they are copies, set MY_DROP_REPEATS.")
-if len(my_target) < 20 or my_target.value_counts().loc[lambda n: n > 0].min() < 5:
-    raise ValueError("Five folds need 20 rows, and 5 of each class. Add more rows.")
-
-# %%
-my_results = contest(my_features, my_target.astype(str))
-my_league = behind_leader(my_results["accuracy"]).round(2)
-my_league.insert(0, "accuracy", with_spread(my_results["accuracy"]))
-my_league["log-loss"] = with_spread(my_results["log-loss"])
-my_league
+my_target = my_target.astype(str)
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
 
 # %% [markdown]
-# Your shortlist is the models whose `behind` is no more than their `margin`. If the baseline is on it, the contest has not
-# shown that any model helps. With a rare class, read the log-loss before the accuracy.
+# The same contest follows, except that naive Bayes now enters with its wider curves, since your table may have rare categories.
+
+# %%
+my_models = MODELS | {"naive Bayes": GaussianNB(var_smoothing=0.1)}
+my_results = contest(my_features, my_target, my_models, in_order=my_in_order)
+my_accuracy, my_loss = my_results["accuracy"], my_results["log-loss"]
+
+my_league = behind_leader(my_accuracy)
+my_shown = my_league.round(3)
+my_shown.insert(0, "accuracy", with_spread(my_accuracy))
+my_shown["log-loss"] = with_spread(my_loss)
+my_shown
+
+# %% [markdown]
+# Whether anything helps is a question for the log-loss. When one class is rare, a model can know a good deal and still do best
+# to name the common class every time, so its accuracy equals the baseline's. `labutils.lead` applies our paired test on one side
+# only, asking whether the gain is above zero. On shuffled noise, models seldom get even a lucky gain in log-loss. A series that
+# drifts offers more luck, so there we allow for having picked the best of seven.
+#
+# If something helps, the shortlist holds the models that tie with the leader on both measures (the SVM, on accuracy alone). We
+# start with the earliest in `MODELS`, where those that are easy to explain come first.
+
+# %%
+my_best = my_loss.drop(columns="baseline").mean().idxmin()
+my_tried = 7 if my_in_order else 1
+my_lead = labutils.lead(-my_loss[my_best], -my_loss["baseline"], tried=my_tried)
+print(f"Lowest log-loss: {my_best} ({my_lead}).")
+
+my_loss_league = behind_leader(-my_loss)
+my_beaten = my_league["behind"] > my_league["margin"]
+my_beaten |= my_loss_league["behind"] > my_loss_league["margin"]
+my_shortlist = [
+    name for name in my_models if name != "baseline" and not my_beaten[name]
+]
+
+if not my_lead.clear:
+    print("No model clearly beats the baseline. Look for better columns or more rows.")
+elif my_shortlist:
+    print(f"The features help. Shortlist: {', '.join(my_shortlist)}.")
+    print(f"Start with {my_shortlist[0]}.")
+else:
+    print(
+        "The features help, but the two measures disagree. Choose by the one you need."
+    )
+
+# %% [markdown]
+# Most of the models tie on the penguins, so the smallest will do. Remember that a tie is only a failure to tell two models apart.
+# If your first choice is far behind, with a margin wider still, try the leader as well. And if several rows come from one person,
+# these folds flatter the flexible models; [lab 29](29_capstone.ipynb) keeps such rows together.
 #
 # ## Check your understanding
 #

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from labutils.features.encode import dummies as dummies
     from labutils.features.encode import encoder as encoder
     from labutils.features.order import in_sequence as in_sequence
+    from labutils.features.project import project_roles as project_roles
     from labutils.features.ratings import usable_ratings as usable_ratings
     from labutils.features.roles import marked as marked
     from labutils.features.roles import positions as positions
@@ -43,6 +44,7 @@ _MODULE_OF = {
     "load": "datasets",
     "marked": "features.roles",
     "positions": "features.roles",
+    "project_roles": "features.project",
     "quantize": "mining.quantize",
     "read_baskets": "readers.baskets",
     "read_image": "readers.images",

@@ -6,6 +6,7 @@ import pytest
 from sklearn import metrics
 from sklearn.model_selection import KFold
 
+from support import claims, planted
 from support.lessons import SIZES, awkward_table, columns_left_out, own_data, rows_left_out, saved
 
 LAB = "12_classification"
@@ -58,7 +59,7 @@ def test_own_data_finds_the_classes(tmp_path, rows, classes):
     assert rows_left_out(found) == 0 and found.my_features["Noise"].isna().any()
     assert len(found.my_features) == min(rows, 3000)
     assert ("random sample" in found.printed) == (rows > 3000)
-    assert found.my_league.loc["baseline", "mean"] == pytest.approx(1 / classes)
+    assert found.my_scores["baseline"].mean() == pytest.approx(1 / classes)
     assert list(found.my_report.index) == ["ash", "birch", "cedar"][:classes]
     assert found.my_report["rows"].sum() == len(found.my_test)
     assert found.my_report["recall"].min() > 0.95
@@ -68,8 +69,8 @@ def test_own_data_is_not_impressed_by_a_common_class(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=list("abc"))
     path = saved(tmp_path, table.assign(rare=np.arange(400) % 10 == 0))
     found = own_data(LAB, MY_FILE=path, MY_TARGET="rare")
-    assert found.my_league["mean"].between(0.4, 0.6).all()
-    assert found.my_report.loc["True", "recall"] < 0.4
+    assert found.my_scores.mean().between(0.4, 0.6).all()
+    assert "better than guessing" not in found.printed
 
 
 def test_own_data_learns_from_text_alone(tmp_path):
@@ -82,3 +83,24 @@ def test_own_data_learns_from_text_alone(tmp_path):
 def test_own_data_refuses_what_it_cannot_judge(tmp_path, rows, target, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path, rows), MY_TARGET=target)
+
+
+def test_own_data_does_not_let_three_gaps_ruin_naive_bayes(tmp_path):
+    rng = np.random.default_rng(0)
+    kind = np.arange(400) % 2
+    table = pd.DataFrame({"length": rng.normal(2.6 * kind), "port": rng.choice(["north", "south"], 400), "kind": kind})
+    table.loc[[1, 3, 5], "port"] = None
+    assert own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="kind").my_scores["naive Bayes"].mean() > 0.85
+
+
+def test_own_data_finds_a_rare_class_that_never_outnumbers_the_other(tmp_path):
+    rng = np.random.default_rng(0)
+    ill = np.arange(1000) % 20 == 0
+    found = own_data(LAB, MY_FILE=saved(tmp_path, {"age": rng.normal(50 + 15 * ill, 10), "ill": ill}), MY_TARGET="ill")
+    assert "better than guessing" in found.printed and found.my_report.loc["True", "recall"] > 0.5
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    claims.assert_seldom_claimed(LAB, "better than guessing", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "better than guessing", planted.threshold, tmp_path, MY_TARGET="y")

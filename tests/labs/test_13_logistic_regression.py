@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from labutils.course.catalogue import find_lab
 from labutils.course.keys import key_of, role_of
+from support import claims, planted
 from support.lessons import awkward_table, code_of, columns_left_out, own_data, rows_left_out, run, saved
 
 LAB = "13_logistic_regression"
@@ -99,3 +100,25 @@ def test_own_data_recovers_known_chances_from_text(tmp_path):
 def test_own_data_refuses_bad_settings(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, **{"MY_FILE": awkward_table(tmp_path), "MY_TARGET": "Kind", **settings})
+
+
+def test_own_data_takes_four_spellings_as_two_classes(tmp_path):
+    answer = np.tile(["no", "yes", "No", "yes.", "no", "yes"], 50)
+    x = np.random.default_rng(0).normal(size=300) + 5 * (np.arange(300) % 2)
+    found = own_data(LAB, MY_FILE=saved(tmp_path, {"x": x, "answer": answer}), MY_TARGET="answer")
+    assert found.my_positive == "yes" and found.my_target.sum() == 150 and found.my_loss < 0.1
+
+
+def test_own_data_says_when_good_probabilities_save_nothing(tmp_path):
+    rng = np.random.default_rng(0)
+    plan = rng.choice(["yearly", "monthly"], 1000)
+    left = rng.random(1000) < np.where(plan == "yearly", 0.25, 0.6)  # both far above the threshold
+    found = own_data(LAB, MY_FILE=saved(tmp_path, {"plan": plan, "left": left}), MY_TARGET="left")
+    assert "The probabilities beat" in found.printed and 'no clear saving over "always act"' in found.printed
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    settings = {"MY_TARGET": "y", "MY_MISS": 1}
+    claims.assert_seldom_claimed(LAB, "The probabilities beat", claims.classes, tmp_path, **settings)
+    claims.assert_usually_claimed(LAB, "Acting on them is cheaper", planted.straight, tmp_path, **settings)

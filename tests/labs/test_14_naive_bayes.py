@@ -8,7 +8,8 @@ from scipy import sparse
 from sklearn.naive_bayes import GaussianNB
 
 import labutils
-from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
+from support import claims, planted
+from support.lessons import SIZES, awkward_table, columns_left_out, own_data, rows_left_out, saved
 from support.published import CUSTOMERS
 
 LAB = "14_naive_bayes"
@@ -59,27 +60,24 @@ def test_audit_by_hand(lesson):
 
 
 @pytest.mark.parametrize("rows, classes", SIZES)
-def test_own_data_finds_the_classes_and_the_one_echo(tmp_path, rows, classes):
+def test_own_data_finds_the_classes(tmp_path, rows, classes):
     found = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="Kind")
-    assert list(found.my_features) == ["Length", "Weight", "Noise", "Price"]
-    assert columns_left_out(found) == {"Sample ID", "Comment", "Site", "Batch"}
-    assert rows_left_out(found) == gaps_in(rows)
+    assert list(found.my_features) == ["Site", "Length", "Weight", "Noise", "Price"]
+    assert columns_left_out(found) == {"Sample ID", "Comment", "Batch"}
+    assert rows_left_out(found) == 0 and found.my_features["Noise"].isna().any()
     assert ("random sample of 20,000" in found.printed) == (rows > 20_000)
-    baseline, made, _ = np.array(list(found.my_errors.values())) / len(found.my_target)
-    assert baseline == pytest.approx(1 - 1 / classes, abs=0.07) and made < 0.04
-    # Weight follows Length across the whole table, but only Price does so within a class.
-    echoes = found.my_clues.iloc[:, 0]
-    assert echoes.index[0] == ("Length", "Price") and echoes.iloc[0] > 0.85 and echoes.iloc[1:].abs().max() < 0.5
+    assert found.my_balanced > 0.85 and "tell the classes apart" in found.printed
+    for weights in found.my_clues.values():
+        assert not [clue for clue in weights.index if clue.startswith("Site")]
 
 
 def test_own_data_takes_one_feature_and_ignores_units(tmp_path):
     rng = np.random.default_rng(0)
-    kind = np.arange(200) % 2
+    kind = (np.arange(200) % 3 == 0).astype(int)
     table = pd.DataFrame({"tiny": (kind + rng.normal(scale=0.1, size=200)) / 1e4, "kind": kind})
     for columns in (table, table.assign(huge=rng.normal(scale=1e6, size=200))):
         found = own_data(LAB, MY_FILE=saved(tmp_path, columns), MY_TARGET="kind")
-        assert found.my_errors["made by naive Bayes"] == 0
-        assert len(found.my_clues) == columns.shape[1] - 2
+        assert found.my_errors["made"] == 0
 
 
 @pytest.mark.parametrize("rows, classes", SIZES)
@@ -90,9 +88,9 @@ def test_own_text_finds_each_topics_word(tmp_path, rows, classes):
     table = table.assign(ID=range(rows), Batch=7)
     path = saved(tmp_path, pd.concat([table, table[:4], table[:1].assign(Note=None)]))
     found = own_data(LAB, MY_FILE=path, MY_TARGET="topic", MY_TEXT="note")
-    assert "Left out 5 rows" in found.printed and ("random sample" in found.printed) == (rows > 20_000)
-    assert found.my_errors["made by naive Bayes"] == 0
-    assert found.my_clues["heaviest words"].str.split(", ").str[0].to_dict() == topics
+    assert "Left out 1 row with no text" in found.printed and ("random sample" in found.printed) == (rows > 5000)
+    assert found.my_features["Note"].is_unique and found.my_errors["made"] == 0
+    assert {name: weights.index[0] for name, weights in found.my_clues.items()} == topics
 
 
 @pytest.mark.parametrize(
@@ -102,9 +100,45 @@ def test_own_text_finds_each_topics_word(tmp_path, rows, classes):
         ({"MY_TARGET": "Colour"}, "no column 'Colour'"),
         ({"MY_TARGET": "Kind", "MY_TEXT": "Body"}, "no column 'Body'"),
         ({"MY_TARGET": "Price", "MY_TEXT": "Comment"}, "needs 2 to 30 classes"),
-        ({"MY_TARGET": "Kind", "MY_TEXT": "Site"}, "5 different messages"),
+        ({"MY_TARGET": "Kind", "MY_TEXT": "Site"}, "not a class"),
     ],
 )
 def test_own_data_refuses_clearly(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), **settings)
+
+
+def test_own_data_uses_a_column_of_two_words(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"sex": rng.choice(["f", "m"], 300), "fare": rng.normal(30, 9, 300)})
+    table["saved"] = (table["sex"] == "f") ^ (np.arange(300) % 20 == 0)
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="saved")
+    assert found.my_errors["made"] == 15 and list(found.my_clues["True"].index) == ["sex = f"]
+
+
+def test_own_data_needs_no_numbers(tmp_path):
+    table = pd.DataFrame({"sky": ["sun", "cloud", "rain"] * 20, "wind": ["calm", "gale"] * 30})
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table.assign(sail=table["sky"] != "rain")), MY_TARGET="sail")
+    assert found.my_errors["made"] == 0 and "too sure" not in found.printed
+
+
+def test_a_column_that_is_mostly_zero_keeps_its_other_values_apart(lesson):
+    words = lesson.as_words(pd.Series([0.0] * 90 + [*range(1, 10), np.nan], name="gain"), 5)
+    assert words.value_counts().to_dict() == {"gain = 0 to 0": 90, "gain = 1 to 9": 9, "gain = (missing)": 1}
+
+
+@pytest.mark.slow
+def test_own_data_verdict_on_confidence(tmp_path):
+    def echoes(noise, rng):
+        table = planted.threshold(noise, rng)
+        clue = table["a"] + rng.normal(scale=0.7, size=len(table))
+        return table[["y"]].assign(**{f"echo {i}": clue + rng.normal(scale=0.05, size=len(table)) for i in range(8)})
+
+    claims.assert_seldom_claimed(LAB, "too sure", planted.threshold, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "too sure", echoes, tmp_path, MY_TARGET="y")
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    claims.assert_seldom_claimed(LAB, "tell the classes apart", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "tell the classes apart", planted.threshold, tmp_path, MY_TARGET="y")

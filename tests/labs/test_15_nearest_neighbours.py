@@ -6,11 +6,11 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
+from support import claims, planted
 from support.lessons import (
     SIZES,
     awkward_table,
     columns_left_out,
-    gaps_in,
     own_data,
     read_awkward,
     rows_left_out,
@@ -73,11 +73,11 @@ def test_tree_is_exact_among_ties_and_repeats(lesson, n, d):
 @pytest.mark.parametrize("rows, classes", SIZES)
 def test_own_data_finds_the_classes(tmp_path, rows, classes):
     found = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="Kind")
-    assert list(found.my_features) == ["Length", "Weight", "Noise", "Price"]
-    assert columns_left_out(found) == {"Sample ID", "Comment", "Site", "Batch"}
-    assert rows_left_out(found) == gaps_in(rows)
+    assert list(found.my_features) == ["Site", "Length", "Weight", "Noise", "Price"]
+    assert columns_left_out(found) == {"Sample ID", "Comment", "Batch"}
+    assert rows_left_out(found) == 0 and found.my_features["Noise"].isna().any()
     assert ("random sample" in found.printed) == (rows > 3000)
-    assert found.my_scores["k = 5"].mean() > 0.95
+    assert found.my_scores[5].mean() > 0.95
     assert len(found.my_suspects) <= 0.002 * len(found.my_features)
 
 
@@ -90,16 +90,29 @@ def test_own_data_points_to_false_labels_by_their_rows_in_the_file(tmp_path):
         assert row not in neighbours and {other % 3 for other in neighbours} == {0}
 
 
-def test_own_data_finds_nothing_in_noise_and_warns_of_copies(tmp_path):
+def test_own_data_finds_nothing_in_noise_and_lists_no_suspects(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 3)), columns=list("abc"))
     table["rare"] = np.arange(400) % 10 == 0
     found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="rare")
-    assert found.my_scores.mean().between(0.4, 0.6).all() and "Copies" not in found.printed
-    path = saved(tmp_path, pd.concat([table, table[:50]]))
-    assert "50 rows repeat" in own_data(LAB, MY_FILE=path, MY_TARGET="rare").printed
+    assert found.my_scores.mean().between(0.4, 0.6).all()
+    assert "No clear gain" in found.printed and "on their side" not in found.printed
 
 
 @pytest.mark.parametrize("rows, target, message", [(300, "Price", "not a class"), (12, "Kind", "5 rows or more")])
 def test_own_data_refuses_what_it_cannot_judge(tmp_path, rows, target, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path, rows), MY_TARGET=target)
+
+
+def test_own_data_uses_a_column_of_two_words(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"sex": rng.choice(["f", "m"], 300), "fare": rng.normal(30, 9, 300)})
+    table["saved"] = (table["sex"] == "f") ^ (np.arange(300) % 20 == 0)
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="saved")
+    assert found.my_scores[found.my_k].mean() == pytest.approx(0.95, abs=0.015)
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    claims.assert_seldom_claimed(LAB, "Near rows share", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "Near rows share", planted.threshold, tmp_path, MY_TARGET="y")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
+from support import claims, planted
 from support.lessons import SIZES, awkward_table, columns_left_out, own_data, rows_left_out, saved
 
 LAB = "17_random_forests"
@@ -54,12 +55,9 @@ def test_own_data_tells_the_classes_apart(tmp_path, rows, classes):
     assert set(found.my_ranking.index) == {"Site", "Length", "Weight", "Noise", "Price"}
     assert columns_left_out(found) == {"Sample ID", "Comment", "Batch"}
     assert rows_left_out(found) == 0 and found.my_features["Noise"].isna().any()
-    assert ("random sample" in found.printed) == (rows > 3000)
-    assert len(found.my_features) == min(rows, 3000)
-    assert list(found.my_errors.index) == ["without a twin"]
-    assert found.my_errors.loc["without a twin", "error"] < 0.05
-    share = 2 / 8 if (rows, classes) == (30, 3) else 1 / classes  # eight test rows do not split in three
-    assert found.my_baseline == pytest.approx(1 - share, abs=0.03)
+    assert ("random sample" in found.printed) == (rows > 5000)
+    assert len(found.my_features) == min(rows, 5000)
+    assert found.my_balanced > 0.95 and found.my_guess == 1 / classes and "The forest beats" in found.printed
     assert found.my_ranking.loc[["Site", "Noise"], "fall"].abs().max() < 0.02
 
 
@@ -71,17 +69,24 @@ def test_own_data_ranks_an_informative_gap_above_noise(tmp_path):
     assert fall["plan"] > 0.25 and abs(fall["lottery"]) < 0.06
 
 
-def test_own_data_exposes_and_drops_copies_of_noise(tmp_path):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.random((400, 3)), columns=list("abc")).assign(toss=rng.choice(["heads", "tails"], 400))
-    settings = {"MY_FILE": saved(tmp_path, pd.concat([table, table])), "MY_TARGET": "toss"}
-    errors = own_data(LAB, **settings).my_errors["error"]
-    assert errors["with a twin"] < 0.03 and errors["without a twin"] > 0.3
-    mended = own_data(LAB, **settings, MY_DROP_REPEATS=True)
-    assert "Left out 400 rows that repeat" in mended.printed
-    assert mended.my_forest.oob_score_ == pytest.approx(0.5, abs=0.1)
-
-
 def test_own_data_refuses_a_measurement(tmp_path):
     with pytest.raises(ValueError, match="not a class"):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_TARGET="Price")
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def names_the_right_column(found):
+        return "The forest leans on: a" in found.printed
+
+    claims.assert_seldom_claimed(LAB, "The forest beats", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, names_the_right_column, planted.threshold, tmp_path, MY_TARGET="y")
+
+
+@pytest.mark.slow
+def test_own_data_verdict_on_idle_columns(tmp_path):
+    def names_an_idle_column(found):
+        return {"b", "c"} & set(found.my_leaned_on)
+
+    kinds = ["skewed", "discrete"]
+    claims.assert_seldom_claimed(LAB, names_an_idle_column, planted.threshold, tmp_path, kinds, MY_TARGET="y")

@@ -10,6 +10,7 @@ from sklearn.svm import SVC
 
 from labutils.course.catalogue import find_lab
 from labutils.course.keys import key_of, role_of
+from support import claims, planted
 from support.lessons import (
     SIZES,
     awkward_table,
@@ -78,9 +79,8 @@ def test_own_data_finds_wrong_labels(tmp_path, classes):
     spoilt = [6, 60, 120, 240]
     table.loc[spoilt, "Kind"] = "birch"
     found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="Kind")
-    trained_on = found.my_train.index.intersection(spoilt)
-    doubts = found.my_doubts.head(len(trained_on))
-    assert len(doubts) > 0 and set(doubts.index) == set(trained_on)
+    doubts = found.my_doubts.head(len(spoilt))
+    assert set(doubts.index) == set(spoilt)
     assert set(doubts["looks like"]) == {"ash"}
 
 
@@ -88,10 +88,24 @@ def test_own_data_bends_round_a_ring_in_unequal_units(tmp_path):
     u, v = np.random.default_rng(0).normal(size=(2, 400))
     path = saved(tmp_path, {"u": u, "v": 1000 * v, "inside": u**2 + v**2 < 1})
     found = own_data(LAB, MY_FILE=path, MY_TARGET="inside")
-    best = found.my_results.groupby("kernel")["mean"].max()
-    assert best["linear"] < 0.75 and best["rbf"] > 0.95 and found.my_score > 0.93
+    assert found.my_means[found.my_line] < 0.75 and found.my_means[found.my_curve] > 0.95 and found.my_score > 0.93
+    assert "a curved boundary beats" in found.printed
 
 
 def test_own_data_refuses_a_measurement_as_the_class(tmp_path):
     with pytest.raises(ValueError, match="not a class"):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_TARGET="Price")
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    claims.assert_seldom_claimed(LAB, "The SVM beats", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "The SVM beats", planted.threshold, tmp_path, MY_TARGET="y")
+
+
+@pytest.mark.slow
+def test_own_data_verdict_on_curves(tmp_path):
+    claims.assert_seldom_claimed(
+        LAB, "a curved boundary beats", planted.straight, tmp_path, ["skewed", "outlier"], MY_TARGET="y"
+    )
+    claims.assert_usually_claimed(LAB, "a curved boundary beats", planted.chessboard, tmp_path, MY_TARGET="y")

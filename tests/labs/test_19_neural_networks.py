@@ -8,6 +8,7 @@ from sklearn.neural_network import MLPClassifier
 
 from labutils.course.catalogue import find_lab
 from labutils.course.keys import key_of, role_of
+from support import claims, planted
 from support.lessons import SIZES, awkward_table, code_of, columns_left_out, own_data, rows_left_out, run, saved
 
 LAB = "19_neural_networks"
@@ -76,8 +77,8 @@ def test_own_data_finds_the_class(tmp_path, rows, classes):
     assert ("random sample" in found.printed) == (rows > 5000)
     losses = found.my_losses.mean()
     assert losses["baseline"] == pytest.approx(np.log(classes), abs=0.01)
-    # With eight rows a class to learn from, the penalty keeps the logistic model less sure.
-    assert losses["network"] < 0.15 and losses["logistic"] < (0.2 if (rows, classes) == (30, 3) else 0.15)
+    assert losses["network"] < 0.15 and losses[found.my_rival] < 0.15
+    assert "Logistic regression will do" in found.printed
 
 
 def test_own_data_finds_exclusive_or_between_text_and_a_number(tmp_path):
@@ -85,11 +86,25 @@ def test_own_data_finds_exclusive_or_between_text_and_a_number(tmp_path):
     table = pd.DataFrame({"shift": rng.choice(["day", "night"], 400), "load": rng.normal(5000, 900, 400)})
     table["fault"] = (table["shift"] == "day") != (table["load"] > 5000)
     found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="fault")
-    assert found.my_wins == 5
-    assert found.my_losses["network"].mean() < 0.2 and found.my_losses["logistic"].mean() > 0.65
+    assert "the hidden layer helps" in found.printed
+    assert found.my_losses["network"].mean() < 0.2 and found.my_losses[found.my_rival].mean() > 0.65
 
 
 @pytest.mark.parametrize("settings, message", [({"MY_TARGET": "Price"}, "not a class"), ({"MY_ALPHA": -1}, "alpha")])
 def test_own_data_refuses_bad_settings(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, **{"MY_FILE": awkward_table(tmp_path), "MY_TARGET": "Kind", **settings})
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    claims.assert_seldom_claimed(LAB, "The features predict", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "The features predict", planted.threshold, tmp_path, MY_TARGET="y")
+
+
+@pytest.mark.slow
+def test_own_data_verdict_on_curves(tmp_path):
+    claims.assert_seldom_claimed(
+        LAB, "the hidden layer helps", planted.straight, tmp_path, ["skewed", "outlier"], MY_TARGET="y"
+    )
+    claims.assert_usually_claimed(LAB, "the hidden layer helps", planted.chessboard, tmp_path, MY_TARGET="y")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from support import claims, planted
 from support.lessons import SIZES, awkward_table, cells_of, columns_left_out, own_data, rows_left_out, saved
 
 LAB = "29_capstone"
@@ -80,8 +81,8 @@ def test_own_data_predicts_a_class(tmp_path, rows, classes):
     tested, guess = set(found.my_test["Kind"]), found.my_train["Kind"].mode()[0]
     untested = sorted(set(found.my_train["Kind"]) - tested)
     assert (f"no test row has it: {untested}" in found.printed) == bool(untested) == ((rows, classes) == (30, 3))
-    assert found.my_result["baseline"] == pytest.approx(1 - (guess in tested) / len(tested))
-    assert found.my_result[found.my_best] < 0.05
+    assert found.my_result.loc["baseline", "mean"] == pytest.approx(1 - (guess in tested) / len(tested))
+    assert found.my_result.loc[found.my_best, "mean"] < 0.05
 
 
 def test_a_yes_or_no_target_is_correlated_as_yes(tmp_path):
@@ -96,9 +97,9 @@ def test_a_yes_or_no_target_is_correlated_as_yes(tmp_path):
 def test_own_data_predicts_a_number(tmp_path, rows, classes):
     found = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="price", MY_OPEN_TEST=True)
     assert found.my_links.index[0] == ("Length", "Price")
-    assert found.my_result["baseline"] > 5
+    assert found.my_result.loc["baseline", "mean"] > 5
     # Standard normal noise has a mean size of 0.8, which no model can beat.
-    assert found.my_result[found.my_best] == pytest.approx(0.8, abs=0.3 if rows > 30 else 1.5)
+    assert found.my_result.loc[found.my_best, "mean"] == pytest.approx(0.8, abs=0.3 if rows > 30 else 1.5)
 
 
 @pytest.mark.parametrize("rows, classes", SIZES)
@@ -126,8 +127,10 @@ def test_own_data_splits_in_time(tmp_path, visits):
 
 
 def test_own_data_by_group_is_not_fooled_by_repeated_patients(tmp_path, visits):
-    fooled = start(tmp_path, visits, MY_TARGET="score", MY_LEAVE_OUT=["patient"]).my_errors.mean()
-    assert fooled["forest"] < 0.5 * fooled["baseline"]
+    fooled = start(
+        tmp_path, visits, MY_TARGET="score", MY_LEAVE_OUT=["patient"], MY_DROP_REPEATS=False
+    ).my_errors.mean()
+    assert fooled["trees"] < 0.5 * fooled["baseline"]
     found = start(tmp_path, visits, MY_TARGET="score", MY_GROUP="patient")
     assert not set(visits["patient"][found.my_train.index]) & set(visits["patient"][found.my_test.index])
     assert found.my_best == "baseline"
@@ -138,7 +141,7 @@ def test_own_data_finds_a_rare_class_among_categories_with_gaps(tmp_path):
     table = pd.DataFrame({"plan": rng.choice(["gold", "basic", "trial", None], 600, p=[0.05, 0.6, 0.2, 0.15])})
     table["member"] = rng.choice([True, False, None], 600)
     found = start(tmp_path, table.assign(left=(table["plan"] == "gold") * 1), MY_TARGET="left", MY_OPEN_TEST=True)
-    assert found.my_result == {"baseline": 0.5, "linear": 0}
+    assert found.my_result["mean"].to_dict() == {"baseline": 0.5, "linear": 0}
     assert abs(found.my_links["correlation"].iloc[0]) == pytest.approx(1)
 
 
@@ -148,13 +151,53 @@ def test_own_data_finds_a_rare_class_among_categories_with_gaps(tmp_path):
         ({"MY_TARGET": "Cost"}, "no column"),
         ({"MY_TARGET": "Comment"}, "not a class"),
         ({"MY_TARGET": "Batch"}, "two classes"),
-        ({"MY_KIND": "number"}, "numeric column"),
+        ({"MY_KIND": "number"}, "must hold numbers"),
         ({"MY_TIME": "Comment"}, "holds text"),
         ({"MY_GROUP": "Site"}, "Too few different values"),
         ({"MY_TIME": "Length", "MY_GROUP": "Site"}, "not both"),
-        ({"MY_TIME": "Length"}, "only one value"),
+        ({"MY_KIND": "text"}, "MY_KIND must be"),
     ],
 )
 def test_own_data_refuses(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), **{"MY_TARGET": "Kind", **settings})
+
+
+def test_own_data_fits_a_skewed_target_by_the_error_that_it_scores(tmp_path):
+    rng = np.random.default_rng(0)
+    size = rng.uniform(0, 10, 600)
+    table = pd.DataFrame({"size": size, "claim": size + rng.lognormal(0, 2.5, 600) * (rng.random(600) < 0.3)})
+    found = start(tmp_path, table, MY_TARGET="claim", MY_OPEN_TEST=True)
+    assert found.my_errors["linear"].mean() < found.my_errors["baseline"].mean() - 1.5
+    assert found.my_best == "linear" and "The model beats" in found.printed
+    assert found.my_result["sem"].to_numpy() == pytest.approx(found.my_misses.sem())
+
+
+def test_own_data_says_how_to_read_quarters_as_times(tmp_path):
+    quarters = [f"{year}Q{quarter}" for year in range(2000, 2015) for quarter in range(1, 5)]
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["x", "y"]).assign(when=quarters)
+    settings = {"MY_TARGET": "y", "MY_TIME": "when"}
+    with pytest.raises(ValueError, match=re.escape("MY_OPTIONS = {'dates': ['when']}")):
+        start(tmp_path, table, **settings)
+    assert list(start(tmp_path, table, **settings, MY_OPTIONS={"dates": ["when"]}).my_test.index) == list(range(48, 60))
+
+
+@pytest.mark.slow
+def test_own_data_verdict_on_classes(tmp_path):
+    settings = {"MY_TARGET": "y", "MY_OPEN_TEST": True}
+    claims.assert_seldom_claimed(LAB, "The model beats", claims.classes, tmp_path, **settings)
+    claims.assert_usually_claimed(LAB, "The model beats", planted.threshold, tmp_path, **settings)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target, words", [("y", "The model beats"), (None, "Confirmed")])
+def test_own_data_verdict_on_numbers(tmp_path, target, words):
+    def sloping(noise, rng):
+        table = claims.numbers(noise, rng).assign(a=rng.normal(size=claims.ROWS))
+        return table.assign(y=3 * table["a"] + rng.normal(size=claims.ROWS))
+
+    settings = {"MY_TARGET": target, "MY_OPEN_TEST": True}
+    claims.assert_seldom_claimed(LAB, words, claims.numbers, tmp_path, **settings)
+    # Correlations in a series get no verdict, so none is planted there.
+    kinds = [kind for kind in claims.NOISE if target or kind != "random walk"]
+    claims.assert_usually_claimed(LAB, words, sloping, tmp_path, kinds, **settings)

@@ -8,6 +8,7 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 
+from support import claims, planted
 from support.lessons import SIZES, awkward_table, columns_left_out, own_data, rows_left_out, saved
 
 LAB = "choosing_a_model"
@@ -79,18 +80,16 @@ def test_own_data_finds_an_interaction_of_text_columns(tmp_path):
     settings = {"MY_FILE": path, "MY_TARGET": "lit"}
     behind = own_data(LAB, **settings).my_league["behind"]
     assert behind["boosting"] == 0 and behind["logistic regression"] > 0.15
-    with pytest.raises(ValueError, match="Five folds need"):
+    with pytest.raises(ValueError, match="Only 4 rows"):
         own_data(LAB, **settings, MY_DROP_REPEATS=True)
-
-
-def test_own_data_reports_and_drops_copies(tmp_path):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.random((200, 3)), columns=list("abc")).assign(toss=rng.choice(["heads", "tails"], 200))
-    settings = {"MY_FILE": saved(tmp_path, pd.concat([table, table])), "MY_TARGET": "toss"}
-    assert "200 rows repeat" in own_data(LAB, **settings).printed
-    assert own_data(LAB, **settings, MY_DROP_REPEATS=True).my_results["accuracy"].mean().max() < 0.62
 
 
 def test_own_data_refuses_a_measurement(tmp_path):
     with pytest.raises(ValueError, match="not a class"):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_TARGET="Price")
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    claims.assert_seldom_claimed(LAB, "The features help", claims.classes, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "The features help", planted.threshold, tmp_path, MY_TARGET="y")
