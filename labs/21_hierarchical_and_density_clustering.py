@@ -620,7 +620,7 @@ MY_LEAVE_OUT = []  # such as ["year"]
 MY_TREAT_AS = {}  # such as {"class": "category"}, for a class that is a number
 MY_POSITION = None  # or ["latitude", "longitude"], in degrees and in that order
 MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
-MY_K = None  # how many clusters to cut the tree into; None follows DBSCAN
+MY_K = None  # how many clusters to cut the tree into; None chooses
 
 # %%
 labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
@@ -701,16 +701,21 @@ elif my_count >= 2:
     print(f"and {np.mean(my_dense == -1):.0%} of the rows are noise.")
 else:
     print(f"No clear gap parts two groups of {3 * my_min_pts} rows or more.")
-    print("Any clusters of that size in the tree are convenient slices.")
+    print("The tree's clusters may be groups that touch, or slices of one mass.")
 
 # %% [markdown]
-# Now the tree, on the values as you gave them. We describe each of its clusters by its medians, in your own units.
+# Now the tree, on the values as you gave them. We cut it into as many clusters as DBSCAN found or, if it found no gap, where
+# one merge is highest beside the one before. Each cluster is described by its medians, in your own units.
 
 # %%
-my_k = max(2, my_count) if MY_K is None else MY_K
+my_tree = linkage(my_place(my_numbers), "ward")
+my_heights = my_tree[::-1, 2][:8] + 1e-9  # highest first; equal rows merge at 0
+my_jumps = my_heights[:-1] / my_heights[1:]  # for 2 clusters, for 3, and so on
+my_k = MY_K
+if MY_K is None:
+    my_k = my_count if my_count >= 2 else 2 + my_jumps.argmax()
 if my_k not in range(2, len(my_numbers)):
     raise ValueError(f"MY_K must be None or from 2 to {len(my_numbers) - 1}.")
-my_tree = linkage(my_place(my_numbers), "ward")
 my_clusters = pd.Series(fcluster(my_tree, my_k, "maxclust"), my_numbers.index)
 
 # A median that some row has: the midpoint of longitudes 179 and -179 would be 0.

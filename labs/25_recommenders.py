@@ -773,6 +773,8 @@ MY_K = 10  # the length of a list: keep it well below the number of items
 
 # %%
 labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+if not isinstance(MY_K, int) or MY_K < 1:
+    raise ValueError("MY_K must be a whole number, 1 or more.")
 my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
 my_rows = labutils.usable_ratings(
     my_table, MY_USER, MY_ITEM, MY_RATING, MY_TIME, seed=SEED

@@ -754,6 +754,8 @@ my_texts, my_labels = labutils.usable_texts(
 # that is used once as it was.
 
 # %%
+if not 0 < MY_THRESHOLD <= 1:
+    raise ValueError("MY_THRESHOLD is a cosine: above 0, and 1 at most.")
 my_weigher = TfidfVectorizer(analyzer=tokens, sublinear_tf=True)
 my_rows = my_weigher.fit_transform(my_texts)
 my_family = pd.Series(families(my_rows @ my_rows.T, MY_THRESHOLD), my_texts.index)

@@ -710,6 +710,7 @@ plt.show()
 #
 # What comes next in your series, and can any method say it better than a rule that a child could apply? Name a file, a
 # column of dates and a column of numbers. The dates may be years, quarters or months, and the rows may come in any order.
+# If your rows are merely numbered, or year and month stand in separate columns, set `MY_DATE = None` and give `MY_SEASON`.
 # Only you know whether rows that share a step should be averaged or added, and whether a day with no row is unknown or zero.
 
 # %% tags=["own-data"]

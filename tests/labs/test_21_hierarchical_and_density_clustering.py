@@ -102,10 +102,17 @@ def test_a_column_of_two_values_makes_no_gap(tmp_path):
 
 
 def test_a_class_column_makes_the_clusters_until_the_advice_is_followed():
-    kept = own_data(LAB, MY_FILE=labutils.data_path("banknote"))
+    kept = own_data(LAB, MY_FILE=labutils.data_path("banknote"), MY_K=2)
     assert agreement(kept.my_table["class"], kept.my_clusters) > 0.9
-    advised = own_data(LAB, MY_FILE=kept.MY_FILE, **advice_in(kept))
+    advised = own_data(LAB, MY_FILE=kept.MY_FILE, MY_K=2, **advice_in(kept))
     assert agreement(advised.my_table["class"], advised.my_clusters) < 0.5
+
+
+def test_groups_too_small_for_dbscan_still_decide_the_cut(tmp_path):
+    corner = np.arange(32) % 4
+    points = np.column_stack([corner // 2, corner % 2]) + np.random.default_rng(0).normal(0, 0.08, (32, 2))
+    result = own_data(LAB, MY_FILE=saved(tmp_path, {"x": points[:, 0], "y": points[:, 1]}))
+    assert "No clear gap" in result.printed and same_groups(result.my_clusters, corner)
 
 
 def test_own_data_shows_small_values_and_names_a_mistyped_one(tmp_path):

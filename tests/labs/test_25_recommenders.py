@@ -162,6 +162,7 @@ def test_own_data_holds_no_contest_without_a_past(tmp_path):
     "settings, message",
     [
         ({"MY_USER": "Buyer"}, "no column 'Buyer'"),
+        ({"MY_K": 0}, "MY_K must be"),
         ({"MY_RATING": "Product"}, "MY_RATING = None"),
         ({"MY_TIME": "Product"}, "MY_TIME = None"),
         ({"MY_ITEM": "Customer"}, "several users with several items"),

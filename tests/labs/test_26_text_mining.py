@@ -112,6 +112,7 @@ def test_own_data_says_when_everything_is_one_family(tmp_path):
         (60, {"MY_TARGET": "Review ID"}, "needs 2 to 30 classes"),
         (60, {"MY_TARGET": "Shop"}, "needs 2 to 30 classes"),
         (60, {"MY_TARGET": "Review"}, "is the column of text"),
+        (60, {"MY_THRESHOLD": 60}, "is a cosine"),
         (6, {}, "Only 6 rows have text"),
     ],
 )
