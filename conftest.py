@@ -2,8 +2,8 @@
 
 import os
 
-from labutils.course import ONE_THREAD
+from labutils.course import NO_BARS, ONE_THREAD
 
-os.environ.update(ONE_THREAD)
+os.environ.update(ONE_THREAD | NO_BARS)
 
 pytest_plugins = ["support.figures"]

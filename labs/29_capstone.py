@@ -752,9 +752,7 @@ if my_kind:
     my_models = dict.fromkeys(my_rivals) | FIRST_MODELS[my_kind]  # None: the last value
     my_folds = split_by(my_key[my_train.index], my_in_time)
     my_errors = []
-    for fit, check in tqdm(
-        my_folds, delay=2, leave=False, disable=len(my_train) < 1000
-    ):
+    for fit, check in tqdm(my_folds, "Folds", delay=2, leave=False):
         missed = misses(my_models, my_train[fit], my_train[check], my_kind)
         my_errors.append(missed.mean())
     my_errors = pd.DataFrame(my_errors)

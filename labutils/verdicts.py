@@ -101,14 +101,14 @@ def score_models(
 
     The baseline predicts the mean, or the commonest class. Rows `in_order` are predicted only from earlier rows, and
     the baseline repeats the last value that it saw if that scores better. `prepare`, such as an `encoder`, acts as the
-    first step of every model's pipeline, but is fitted only once a fold. A long job on many rows shows a progress bar.
+    first step of every model's pipeline, but is fitted only once a fold. A long job shows a progress bar.
     """
     classes = is_classifier(next(iter(models.values())))
     dummy = DummyClassifier if classes else DummyRegressor
     scorer = _SCORERS.get(scoring) or get_scorer(scoring)
     splits = folds(target, classes=classes, in_order=in_order, seed=seed)
     scores, last = [], []
-    for fit, check in tqdm(splits, "Folds", delay=2, leave=False, disable=len(target) < 1000):
+    for fit, check in tqdm(splits, "Folds", delay=2, leave=False):
         X, X_check = features.iloc[fit], features.iloc[check]
         y, y_check = target.iloc[fit].to_numpy(), target.iloc[check].to_numpy()
         if prepare is not None:

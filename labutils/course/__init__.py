@@ -2,6 +2,8 @@
 
 # The order of a sum, and so its last digits, depends on the number of threads.
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# Whether a progress bar appears depends on the machine's speed, so none may reach a stored notebook.
+NO_BARS = {"TQDM_DISABLE": "1"}
 
 
 class Refusal(ValueError):

@@ -13,7 +13,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 from PIL import Image
 
-from labutils.course import ONE_THREAD, Refusal
+from labutils.course import NO_BARS, ONE_THREAD, Refusal
 from labutils.course.catalogue import Lab
 from labutils.course.grading.verify import verified
 from labutils.course.keys import read_key
@@ -68,7 +68,7 @@ def run_source(source: Path) -> NotebookNode:
     client = NotebookClient(notebook, kernel_manager_class=OwnKernel, record_timing=False, coalesce_streams=True)
     metadata = notebook.metadata.copy()
     try:
-        client.execute(cwd=source.parent, env={**os.environ, **ONE_THREAD})
+        client.execute(cwd=source.parent, env={**os.environ, **ONE_THREAD, **NO_BARS})
     except CellExecutionError as error:
         raise Refusal(f"{source} failed. " + re.sub(r"\x1b\[[\d;]*m", "", str(error))) from None
     notebook.metadata = metadata  # without the Python version that the kernel reported
