@@ -614,48 +614,128 @@ assert checks.verdicts["q0"].state == "right"
 #
 # ## On your own data
 #
-# Name a CSV file or an Excel workbook in this notebook's folder, and a column that divides its rows into groups. If
-# there is none, set `MY_GROUP = None`. Until you change it, the cell reads measurements of three species of iris. Then
-# run the two cells after it; you need not follow their code yet.
+# What is in your table, and do its groups hide anything? Put a CSV file or a workbook in this notebook's folder, and name
+# it below. Name a column that divides the rows into groups too, or set `MY_GROUP = None`. Until you change it, the cell
+# reads measurements of three species of iris.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("iris")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"missing": ["-999"]}
 MY_GROUP = "species"
+MY_LEAVE_OUT = []  # columns to ignore
+MY_TREAT_AS = {}  # such as {"island": "category"}, if the islands are numbered
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
-my_table = labutils.read_table(MY_FILE)
-my_numbers, _ = labutils.usable(my_table, leave_out=MY_GROUP or [], keep_gaps=True)
-my_summary = my_numbers.agg(["mean", "median", "std", "skew"]).T
-my_summary["missing"] = my_numbers.isna().sum()
-my_summary["beyond fences"] = [
-    beyond_fences(my_numbers[name].dropna()).sum() for name in my_numbers
-]
-my_summary.round(2)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_features, my_groups = labutils.usable(
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
+    MY_GROUP,
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    keep_gaps=True,
+    min_per_class=1,  # any group will do, however small
+)
+my_numbers = my_features.select_dtypes("number")
+my_in_order = labutils.in_sequence(my_numbers, known=MY_IN_ORDER)
 
 # %% [markdown]
-# Where the mean is far from the median, or values lie beyond the fences, draw that column's histogram. The next cell uses
-# the complete rows. It lists the pairs whose correlation changes most within your groups or, without groups, the
-# strongest pairs.
+# `usable` sets aside ids and free text, mends spellings, and prints what it did. If it guessed wrongly, paste the setting
+# that it offers into the cell above, and run both again. Now one column at a time: categories are counted, and numbers get
+# both families of summaries.
 
 # %%
-from itertools import combinations
+for name, column in my_features.select_dtypes(exclude="number").items():
+    shares = column.value_counts(normalize=True)
+    print(f"{name}: {len(shares)} categories, {column.isna().sum():,} missing;", end="")
+    print(f" the mode is {shares.index[0]} ({shares.iloc[0]:.0%})")
 
-my_rows, my_groups = labutils.usable(my_table, MY_GROUP, min_columns=2, min_per_class=3)
-my_pairs = pd.DataFrame(
-    {name: my_rows.corr(name.lower()).stack() for name in ["Pearson", "Spearman"]}
-).loc[list(combinations(my_rows.columns, 2))]
-my_interest = my_pairs["Pearson"]
+my_summary = {}
+for name, column in my_numbers.items():
+    my_summary[name] = column.agg(["min", "median", "mean", "max", "std", "skew"])
+    my_summary[name]["missing"] = column.isna().sum()
+    my_summary[name]["beyond fences"] = beyond_fences(column.dropna()).sum()
+my_summary = pd.DataFrame(my_summary).T.round({"skew": 2})
+print(labutils.significant(my_summary, 4).to_string() if len(my_summary) else "")
+
+# %% [markdown]
+# Ask of each `min` and `max` whether it is possible. Where the mean is far from the median, quote the median.
+#
+# Next come the pairs. We rely on ranks, so that one typo cannot make or break a link, and we repeat the repair of this lab:
+# centre the ranks within each group, and correlate what is left.
+
+# %%
+from itertools import combinations  # every pair from a list
+
+my_sample = my_numbers.sample(min(len(my_numbers), 2000), random_state=SEED)
+my_sample = my_sample.iloc[:, :40]
+if my_sample.shape != my_numbers.shape:
+    print("Pairs are judged on at most 2,000 random rows and the first 40 numbers.")
+
+my_ranks = my_sample.rank()
+my_versions = {"Pearson": my_sample, "Spearman": my_ranks}
 if my_groups is not None:
-    my_varying = my_rows.loc[:, my_rows.groupby(my_groups).nunique().max() > 1]
-    my_pairs["within groups"] = centre_within(my_varying, my_groups).corr().stack()
-    my_interest = my_pairs["within groups"] - my_pairs["Pearson"]
-my_order = my_interest.abs().sort_values(ascending=False, kind="stable").index
-my_pairs.loc[my_order].head(8).round(2)
+    my_versions["within groups"] = centre_within(my_ranks, my_groups)
+
+my_pairs = pd.DataFrame(index=list(combinations(my_sample, 2)))
+for name, table in my_versions.items():
+    matrix = table.corr(min_periods=10)  # NaN for a pair that shares too few rows
+    my_pairs[name] = [matrix.loc[pair] for pair in my_pairs.index]
+my_pairs = my_pairs.dropna(subset="Spearman")
+my_pairs = my_pairs.sort_values("Spearman", key=abs, ascending=False, kind="stable")
+my_pairs.head(8).round(2)
 
 # %% [markdown]
-# A clear change of sign between `Pearson` and `within groups` is the penguins' story again, and the irises tell it too. A
-# fall towards zero means that the groups made the correlation. The last column blends all groups, so plot the pair with
-# `hue` before you report it; `NaN` there means that a feature never varies within a group.
+# Among many pairs, the strongest will look impressive even by luck. So we shuffle every column, note the strongest
+# correlation anywhere in that table, and repeat. A pair counts only if it beats nearly all of those.
+
+# %%
+my_rng = np.random.default_rng(SEED)
+my_by_luck = []
+for _ in range(100):
+    shuffled = pd.DataFrame(my_rng.permuted(my_ranks.to_numpy(), axis=0))
+    matrix = shuffled.corr(min_periods=10).fillna(0).to_numpy()
+    my_by_luck.append(np.abs(np.triu(matrix, 1)).max(initial=0))  # above the diagonal
+my_luck = quantile(my_by_luck, 0.98)
+
+my_links = my_pairs[my_pairs["Spearman"].abs() > my_luck]
+if my_pairs.empty:
+    print("There is no pair of numeric columns to correlate.")
+elif my_in_order:
+    print("No verdict: two series that drift often correlate, even if unrelated.")
+elif my_links.empty:
+    print(f"No clear link: luck alone gives correlations up to {my_luck:.2f}.")
+else:
+    print(f"Pairs that go together by more than luck ({my_luck:.2f}): {len(my_links)}.")
+
+# %%
+my_reversed = []
+if my_groups is not None and not my_in_order:
+    for (x, y), pair in my_links.iterrows():
+        pooled, inside = pair["Spearman"], pair["within groups"]
+        if pooled * inside < 0 and abs(inside) > my_luck:
+            my_reversed.append((x, y))
+            print(f"{x} and {y}: {pooled:.2f} pooled, but {inside:.2f} within groups.")
+    print("Simpson's paradox!" if my_reversed else "No link is clearly reversed.")
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "A pair that the groups reverse or, if there is none, the strongest pair. Look before you report it."}, "image": {"alt": "A scatter plot coloured by group. For the shipped irises, petal length rises with sepal width inside each species, but setosa has the widest sepals and the shortest petals."}}
+if not my_pairs.empty:
+    my_x, my_y = my_reversed[0] if my_reversed else my_pairs.index[0]
+    fig, ax = plt.subplots()
+    if my_groups is None:
+        plots.scatter_classes(ax, my_sample[[my_x, my_y]], [""] * len(my_sample), False)
+    else:
+        plots.scatter_classes(ax, my_sample[[my_x, my_y]], my_groups[my_sample.index])
+    plt.show()
+
+# %% [markdown]
+# The irises tell the penguins' story again. Wide sepals go with short petals only because *setosa* has both; inside a
+# species, they go with long ones. In your table, look also for a correlation that falls towards zero within groups: then
+# the groups made it. `NaN` there means that a feature never varies within a group.
+#
+# That column blends all the groups, which may disagree with one another. And "no clear link" speaks only of trends that
+# keep going one way, so draw any pair that you expected to be related.
 #
 # ## Check your understanding
 #

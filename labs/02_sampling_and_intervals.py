@@ -571,52 +571,114 @@ designs.agg(["mean", "std"]).T.rename(columns={"std": "standard error"}).round(1
 #
 # ## On your own data
 #
-# First decide what population your rows are a random sample *of*. No code can check that. Then name a file, and one
-# numeric column to look at closely.
+# What do your rows say about the population behind them? First decide what population they are a random sample *of*. No
+# code can check that, and Ben's intervals looked as good as Ana's. Then name a file.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("diabetes")  # or "my_table.csv"
-MY_COLUMN = "bmi"
+MY_OPTIONS = {}  # how to read it, such as {"missing": ["-999"]}
+MY_COLUMN = None  # a column to look at closely; None takes the most skewed
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}, for labels that are numbers
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
-my_features, _ = labutils.usable(labutils.read_table(MY_FILE), keep_gaps=True)
-my_rows = {}
-for name, column in my_features.items():
-    known = column.dropna()
-    if known.isin([0, 1]).all():
-        limits = proportion_confint(known.sum(), len(known), method="wilson")
-    else:
-        limits = t_interval(known)
-    my_rows[name] = [len(known), column.isna().sum(), known.mean(), *limits]
-my_means = pd.DataFrame(my_rows, index=["n", "gaps", "mean", "low", "high"]).T
-my_means.map("{:.6g}".format)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_features, _ = labutils.usable(
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    keep_gaps=True,
+    max_rows=100_000,
+    seed=SEED,
+)
 
 # %% [markdown]
-# Each line is a 95% interval for a population mean, with that column's gaps left out; a column of zeros and ones gets
-# Wilson's. Ignore columns of other labels, such as `sex` here, which is 1 or 2. The next cell bootstraps your chosen
-# column, and rehearses the t interval with your sample as the population.
+# An amount gets a t interval for its mean. Categories have no mean, and a column with only two values is better read as
+# two categories, so there we give Wilson's interval for the share of each of the commonest values. Gaps are left out of
+# their own column alone.
 
 # %%
-if MY_COLUMN not in my_features:
-    raise ValueError(f"Set MY_COLUMN to one of: {', '.join(map(str, my_features))}.")
-my_kept, _ = labutils.usable(my_features[[MY_COLUMN]], max_rows=5000, seed=SEED)
-my_values, my_rng = my_kept[MY_COLUMN].to_numpy(), np.random.default_rng(SEED)
+my_amounts, my_rows = [], {}
+for name, column in my_features.items():
+    known = column.dropna()
+    n = len(known)
+    if pd.api.types.is_numeric_dtype(known) and known.nunique() > 2:
+        my_amounts.append(name)
+        my_rows[f"mean of {name}"] = [n, known.mean(), *t_interval(known)]
+    else:
+        for value, count in known.value_counts().head(5).items():
+            limits = proportion_confint(count, n, method="wilson")
+            shown = labutils.significant(value, 6)  # 1.0 as 1
+            my_rows[f"share of {name} = {shown}"] = [n, count / n, *limits]
 
-my_limits = {}
-for name, statistic in [("median", np.median), ("90th percentile", bad_day)]:
-    my_limits[name] = percentile_interval(bootstrap(my_values, statistic, my_rng))
+my_intervals = pd.DataFrame(my_rows, index=["n", "estimate", "low", "high"]).T
+print(labutils.significant(my_intervals, 4).to_string())
+
+# %% [markdown]
+# Do these intervals keep their promise? We cannot rerun your survey, but we can rehearse it: let your sample play the
+# population, draw 2,000 surveys from it, and count how often the t interval catches its mean. The most skewed column is
+# the hardest case. We bootstrap its median and 90th percentile as well.
+
+# %%
+from tqdm import trange  # like range, with a progress bar if the loop is slow
+
+
+def rehearse(values, rng):
+    """Return the t interval's coverage, and bootstrap limits for two quantiles."""
+    caught, medians, bad_days = [], [], []
+    for _ in trange(40, delay=3, leave=False):  # 50 surveys at a time, to save memory
+        low, high = t_interval(rng.choice(values, size=(50, len(values))))
+        caught.extend((low <= values.mean()) & (values.mean() <= high))
+        medians.extend(bootstrap(values, np.median, rng, 50))
+        bad_days.extend(bootstrap(values, bad_day, rng, 50))
+    return np.mean(caught), percentile_interval(medians), percentile_interval(bad_days)
+
+
+def span(low, high):
+    return f"{labutils.significant(low, 4)} to {labutils.significant(high, 4)}"
+
+
+# %%
+from labutils.features import find_column  # forgives capitals and spaces
+
+if MY_COLUMN is not None:
+    my_name = find_column(my_amounts, MY_COLUMN, "column of amounts")
+elif my_amounts:
+    my_name = my_features[my_amounts].skew().abs().idxmax()
+else:
+    my_name = None
+    print("There are only shares, and Wilson's interval needs no rehearsal.")
+
+# %%
+if my_name is not None:
+    my_column = my_features[my_name].dropna()
+    my_in_order = labutils.in_sequence(my_column.to_frame(), known=MY_IN_ORDER)
+    my_values, my_rng = my_column.to_numpy(), np.random.default_rng(SEED)
+    my_coverage, my_median, my_bad_day = rehearse(my_values, my_rng)
+
+    print(f"{my_name} runs from {span(my_values.min(), my_values.max())}.")
+    print(f"95% interval for the median: {span(*my_median)}.")
+    print(f"95% interval for the 90th percentile: {span(*my_bad_day)}.")
     print(
-        name, "{:.4g}: {:.4g} to {:.4g}".format(statistic(my_values), *my_limits[name])
+        f"In rehearsal, the t interval caught the mean {my_coverage:.1%} of the time."
     )
+    if my_in_order:
+        print("Do not quote these intervals: the rows are not independent draws.")
+    elif my_coverage < 0.93:
+        print("Do not quote the mean's interval: too few rows for such a shape.")
+        print("Check that the extremes are real, or report the median.")
+    else:
+        print(f"You may quote {span(*t_interval(my_values))} for the mean, at 95%.")
 
-low, high = t_interval(my_rng.choice(my_values, size=(2000, len(my_values))))
-my_coverage = np.mean((low <= my_values.mean()) & (my_values.mean() <= high))
-print(f"coverage of the t interval in rehearsal: {my_coverage:.0%}")
-
-# %% [markdown] given=["93"]
-# Coverage below about 93% suggests that the column is too skewed for this many rows. A good figure is no guarantee, since
-# the rehearsal knows nothing of a tail that you have not sampled. With few distinct values, a percentile's interval can
-# collapse to a point; report the shares of the values instead.
+# %% [markdown]
+# With hundreds of patients and mild skew, the rehearsal comes close to 95%. A good figure is no guarantee, since it knows
+# nothing of a tail that you have not sampled, or of rows that share a patient. With few distinct values, a quantile's
+# interval can collapse to a point; make that column a `"category"` in `MY_TREAT_AS`, and report its shares instead.
+#
+# Each line of the table has its own 95%, so in twenty lines expect one miss. And if a column's `n` is well below the
+# others', ask who left it empty: its interval speaks only for people like those who answered.
 #
 # ## Check your understanding
 #

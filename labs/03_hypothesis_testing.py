@@ -710,78 +710,148 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a column of groups and two of its values; if neither occurs, the two commonest are
-# used. Every numeric feature is compared between them by Welch's test, with Holm's
-# correction. If several rows belong to one customer, patient or household, name its
-# column in `MY_UNIT`, and they will be averaged first.
+# In what do two of your groups differ by more than chance? Name a column of groups, and two of its values. How the data
+# were collected decides the test, and only you know that: if several rows belong to one customer, patient or household,
+# name the column that says whose they are in `MY_UNIT`.
 
 # %% tags=["own-data"]
-MY_FILE = labutils.data_path("auto")  # or "my_table.csv"
-MY_TARGET = "origin"
-MY_GROUPS = ["Japan", "Europe"]
-MY_UNIT = None  # or "customer"
+MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
+MY_TARGET = "sex"
+MY_GROUPS = ["male", "female"]  # None takes the two commonest
+MY_UNIT = None  # or "patient"
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
-from labutils.features import find_column
+from labutils.features import find_column  # forgives capitals and spaces
 
-my_table = labutils.read_table(MY_FILE)
-my_labels = my_table[find_column(my_table.columns, MY_TARGET)]
-my_choices = my_labels.value_counts().index[:10].tolist()
-my_groups = MY_GROUPS
-if not my_labels.isin(my_groups).any():
-    my_groups = my_choices[:2]
-    print(f"Found none of {MY_GROUPS}, so comparing the commonest: {my_groups}.")
-if len(my_groups) != 2 or len(set(my_groups) & set(my_labels)) != 2:
-    raise ValueError(
-        f"MY_GROUPS must be two values of the target, such as {my_choices}."
-    )
-my_rows = my_table[my_labels.isin(my_groups)]
-print(f"These two groups hold {len(my_rows):,} of {len(my_table):,} rows.")
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
 my_features, my_target = labutils.usable(
-    my_rows, MY_TARGET, leave_out=[MY_UNIT] if MY_UNIT else [], keep_gaps=True
+    my_table,
+    MY_TARGET,
+    leave_out=MY_LEAVE_OUT if MY_UNIT is None else [*MY_LEAVE_OUT, MY_UNIT],
+    treat_as={MY_TARGET: "category"} | MY_TREAT_AS,
+    keep_text=True,
+    keep_gaps=True,
+    drop_wild=True,  # one typing error can wipe out t
 )
+my_labels = my_target.astype(str)
+my_choices = my_labels.value_counts().index[:30]
+my_groups = [
+    find_column(my_choices, str(g), "group") for g in MY_GROUPS or my_choices[:2]
+]
+if len(my_groups) != 2 or my_groups[0] == my_groups[1]:
+    raise ValueError(f"MY_GROUPS must be two values from {list(my_choices)}.")
+
+# %% [markdown]
+# We test units, not rows. In each group a unit becomes one row, with the mean of its numbers and the first of its
+# categories. If most units turn up in both groups, as Student's patients did, the comparison is paired.
 
 # %%
-if MY_UNIT:
-    my_units = my_rows[find_column(my_rows.columns, MY_UNIT)]
-    if my_units.isna().any():
-        raise ValueError(f"Some rows have no {MY_UNIT}. Fill it in, or remove them.")
-    if (my_target.groupby(my_units).nunique() > 1).any():
-        raise ValueError(f"Some {MY_UNIT} is in both groups. Use a paired test.")
-    my_features = my_features.groupby(my_units).mean()
-    my_target = my_target.groupby(my_units).first()
-    print(f"Averaged the rows into {len(my_features):,} units.")
+my_numeric = list(my_features.select_dtypes("number"))
+my_sides = [my_features[my_labels == group] for group in my_groups]
+if MY_UNIT is not None:
+    my_units = my_table[find_column(my_table.columns, MY_UNIT)]
+    my_how = {name: "mean" if name in my_numeric else "first" for name in my_features}
+    my_sides = [rows.groupby(my_units, sort=False).agg(my_how) for rows in my_sides]
+    print(f"Rows with no {MY_UNIT}, which are left out: {my_units.isna().sum():,}.")
+
+my_first, my_second = my_sides
+my_shared = my_first.index.intersection(my_second.index)
+my_paired = len(my_shared) > min(len(my_first), len(my_second)) / 2
+print(f"{my_groups[0]} ({len(my_first):,}) minus {my_groups[1]} ({len(my_second):,}).")
+if my_paired:
+    print(f"Paired, on the {len(my_shared):,} units that are in both groups.")
+my_both = pd.concat(my_sides, ignore_index=True)
+my_in_order = labutils.in_sequence(my_both, known=MY_IN_ORDER)
+
+# %% [markdown]
+# Each kind of column has its test from the table above. Chi-square's formula fails when an expected count is small, so
+# there we let SciPy draw the tables that shuffling would give. A function returns `None` if it has too little to go on.
+
+
+# %%
+def compare_means(first, second):
+    first, second = first.dropna(), second.dropna()
+    if min(len(first), len(second)) < 5 or first.nunique() == second.nunique() == 1:
+        return None
+    return welch(first, second) | {"d": cohens_d(first, second)}
+
+
+def compare_pairs(first, second):
+    gains = (first - second).dropna()  # pandas lines the units up by their labels
+    if len(gains) < 5 or np.allclose(gains, gains.iloc[0], rtol=1e-9, atol=0):
+        return None
+    test = stats.ttest_1samp(gains, popmean=0)
+    low, high = test.confidence_interval()
+    return {"gap": gains.mean(), "low": low, "high": high, "p": test.pvalue}
+
+
+def compare_shares(first, second):
+    counts = pd.concat([first.value_counts(), second.value_counts()], axis=1).fillna(0)
+    if len(counts) < 2 or counts.sum().min() < 5:
+        return None
+    test = stats.chi2_contingency(counts, correction=False)
+    if test.expected_freq.min() < 5:
+        draws = stats.MonteCarloMethod(1999, rng=np.random.default_rng(SEED))
+        test = stats.chi2_contingency(counts.astype(int), False, method=draws)
+    shares = counts / counts.sum()
+    gaps = shares.iloc[:, 0] - shares.iloc[:, 1]
+    widest = gaps.abs().round(9).idxmax()
+    return {"share of": widest, "gap": gaps[widest], "p": test.pvalue}
+
 
 # %%
 my_tests = {}
-for name, column in my_features.items():
-    first, second = (column[my_target == group].dropna() for group in my_groups)
-    if min(len(first), len(second)) < 5:
-        print(f"Not tested (under 5 values in a group): {name}.")
-    elif first.nunique() == second.nunique() == 1:
-        print(f"Not tested (constant within each group): {name}.")
+for name in my_features:
+    if name in my_numeric:
+        compare = compare_pairs if my_paired else compare_means
+    elif not my_paired:
+        compare = compare_shares
     else:
-        sizes = {
-            "n": len(first) + len(second),
-            "d": cohens_d(first, second),
-        }
-        my_tests[name] = welch(first, second) | sizes
+        print(f"Not tested (chi-square is not for paired units): {name}.")
+        continue
+    outcome = compare(my_first[name], my_second[name])
+    if outcome is None:
+        print(f"Not tested (under 5 values in a group, or no spread): {name}.")
+    else:
+        my_tests[name] = outcome
 if not my_tests:
-    raise ValueError("Nothing can be tested. Each group needs 5 values that vary.")
+    raise ValueError("Nothing can be tested. Each group needs 5 units that vary.")
+
+# %% [markdown]
+# That is one test for every column, which is just what the keen analyst did. So we report them all, with Holm's correction.
 
 # %%
 my_results = pd.DataFrame.from_dict(my_tests, orient="index")
+my_results = my_results.reindex(columns=["share of", "gap", "low", "high", "d", "p"])
 my_results["Holm p"] = multipletests(my_results["p"], method="holm")[1]
-my_results = my_results.sort_values("p", kind="stable")
-print(f"{my_groups[0]} minus {my_groups[1]}; n leaves out missing values.")
-print(my_results[["n", "gap", "low", "high", "d", "p", "Holm p"]].round(3).to_string())
+my_results = my_results.sort_values("p", kind="stable").dropna(axis=1, how="all")
+print(labutils.significant(my_results.head(30)).replace("NaN", "").to_string())
+
+my_findings = list(my_results.index[my_results["Holm p"] <= ALPHA])
+if my_in_order:
+    print("No verdict: these tests need independent rows, and a series has none.")
+    print("If runs of rows belong together, name their column in MY_UNIT.")
+    print("If each row got its group by lottery, set MY_IN_ORDER to False.")
+elif my_findings:
+    print(
+        f"Of {len(my_results)} tested, the groups differ in: {', '.join(my_findings)}."
+    )
+else:
+    print(f"No clear difference in any of the {len(my_results)} tested.")
 
 # %% [markdown]
-# Read `Holm p` to see which gaps chance explains poorly (0.000 means too small to show),
-# then the gap and `d` to see whether they matter. The intervals are not corrected. Among
-# the cars, the Japanese models are lighter and newer. Their lead in `mpg` would pass as a
-# single planned test, but not as one of seven. And origins are not assigned at random, so
-# even a real lead might come from those other differences.
+# The verdict says which gaps chance explains poorly; the gap and `d` say whether they matter. For categories, the gap is in
+# the share of the value that differs most. The intervals are not corrected. Where there is no clear difference, read the
+# interval: if it still holds a gap that you would care about, the study was too small to tell.
+#
+# Male penguins are larger in all four measurements. The sexes are spread alike over species, islands and years, which is
+# worth knowing: had the males been mostly Gentoos, that alone would have made them heavier. Unless your groups were assigned
+# at random, look for such a rival explanation. And Holm cannot count the other pairs of groups that you go on to try.
 #
 # ## Check your understanding
 #

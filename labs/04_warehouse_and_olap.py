@@ -702,27 +702,31 @@ print(f"{merged['faa'].isna().sum():,} flights found no airport, as in SQL")
 #
 # ## On your own data
 #
-# Name a file, one to four columns to group by, and a column of numbers. The result is a
-# cube that keeps every row, and tells gaps from subtotals.
+# How does one of your numbers add up, by group and by combination of groups? First say to yourself what one row of the file
+# stands for. Then name one to four dimensions, and a measure. A dimension that holds dates is rolled up to `MY_PERIOD`.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins_raw")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"missing": ["-999"]}
 MY_DIMENSIONS = ["Island", "Sex"]
 MY_MEASURE = "Body Mass (g)"
+MY_PERIOD = "M"  # "D", "W", "M", "Q" or "Y": day, week, month, quarter or year
+MY_TREAT_AS = {}  # such as {"Sex": "as written"}
+
+# %% [markdown]
+# This is a small ETL. `North` and `north` would be two cells of the cube, so `facts_of` merges spellings, and says so. It
+# keeps every row.
 
 # %%
-my_table = labutils.read_table(MY_FILE)
-my_names = [*MY_DIMENSIONS, MY_MEASURE]
-if isinstance(MY_DIMENSIONS, str) or not 1 <= len(MY_DIMENSIONS) <= 4:
-    raise ValueError("MY_DIMENSIONS must be a list of one to four column names.")
-if absent := [name for name in my_names if name not in my_table]:
-    raise ValueError(f"There is no column {absent[0]!r}. Choose from {list(my_table)}.")
-if len({name.lower() for name in my_names}) < len(my_names):
-    raise ValueError("Name each column once. To SQL, 'Site' and 'site' are the same.")
-if my_table[MY_MEASURE].dtype.kind not in "biuf":
-    raise ValueError(f"{MY_MEASURE!r} does not hold numbers. Choose another measure.")
-if fine := [name for name in MY_DIMENSIONS if my_table[name].nunique() > 1000]:
-    raise ValueError(f"{fine[0]!r} has over 1,000 values. Choose a coarser dimension.")
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
+my_facts = labutils.facts_of(my_table, MY_DIMENSIONS, MY_MEASURE, treat_as=MY_TREAT_AS)
+*my_dimensions, my_measure = my_facts.columns
+
+for name in my_facts.select_dtypes(["datetime", "datetimetz"]):
+    my_facts[name] = my_facts[name].dt.tz_localize(None).dt.to_period(MY_PERIOD)
+    my_facts[name] = my_facts[name].astype("str")
+    print(f"Rolled {name} up to periods such as {my_facts[name].dropna().min()}.")
 
 # %% [markdown]
 # Pasted into a query as it is, `Body Mass (g)` would be read as SQL. Inside *double*
@@ -736,42 +740,62 @@ def quoted(name):
 
 
 def label(column):
-    # CAST turns numbers and dates into text, so that they can sit beside '(all)'.
+    # CAST turns numbers into text, so that they can sit beside '(all)'.
     return f"""CASE WHEN grouping({column}) = 1 THEN '(all)'
                     ELSE coalesce(CAST({column} AS TEXT), '(missing)') END"""
 
 
 # %%
-my_columns, my_value = [quoted(name) for name in MY_DIMENSIONS], quoted(MY_MEASURE)
+my_columns, my_value = [quoted(name) for name in my_dimensions], quoted(my_measure)
 my_list = ", ".join(my_columns)
 with duckdb.connect(":memory:", config=OFFLINE) as my_database:
-    my_database.register("mine", my_table[my_names].astype({MY_MEASURE: float}))
+    my_database.register("mine", my_facts)
     my_cube = my_database.execute(f"""
-        SELECT {", ".join(map(label, my_columns))}, count(*), count({my_value}),
-               sum({my_value}), avg({my_value}), median({my_value})
+        SELECT {", ".join(label(column) for column in my_columns)},
+               count(*), count({my_value}), sum({my_value}), avg({my_value}),
+               median({my_value}), min({my_value}), max({my_value})
         FROM mine
         GROUP BY CUBE ({my_list})
         ORDER BY grouping({my_list}) DESC, {my_list}
     """).df()
 
-# %%
-my_cube = my_cube.set_index(list(my_cube.columns[:-5])).rename_axis(MY_DIMENSIONS)
-my_cube.columns = ["rows", "known", "total", "mean", "median"]
-if my_cube.index.has_duplicates:
-    raise ValueError("Your data uses '(all)' or '(missing)'. Change them in `label`.")
-
-assert my_cube["rows"].iloc[0] == len(my_table)
-print(f"All {len(my_table):,} rows are in `my_cube`, which has {len(my_cube):,} cells.")
-print(
-    f"{my_table[MY_MEASURE].isna().sum():,} lack the measure: they count only as rows."
-)
-my_cube.head(12).round(1)
+my_cube = my_cube.set_index(list(my_cube.columns[: len(my_dimensions)]))
+my_cube.index.names = my_dimensions
+my_cube.columns = ["rows", "known", "total", "mean", "median", "min", "max"]
 
 # %% [markdown]
-# The first row is the grand total, and finer cuboids follow. Look for a cell whose mean is
-# far from its subtotal's, but check `known` before you believe it. Biscoe's penguins are
-# much the heaviest; add `"Species"` to the dimensions to see why. With two dimensions,
-# `my_cube["mean"].unstack()` gives the pivot table.
+# Before we read it, we reconcile it with its source. Each fact belongs to one cell of each of the $2^d$ cuboids, so the
+# cells must add up to $2^d$ times the file.
+
+# %%
+my_cuboids = 2 ** len(my_dimensions)
+assert my_cube["rows"].sum() == my_cuboids * len(my_table)
+assert my_cube["known"].sum() == my_cuboids * my_facts[my_measure].count()
+
+print(f"All {len(my_table):,} rows are in the cube, which has {len(my_cube):,} cells.")
+print(f"Rows that lack the measure: {my_facts[my_measure].isna().sum():,}.")
+print(
+    f"Rows that repeat an earlier one, and count again: {my_table.duplicated().sum():,}."
+)
+print(f"Cells with under 5 known values: {(my_cube['known'] < 5).sum():,}.")
+
+# %%
+# A cell's cuboid is known by which of its labels are '(all)'.
+my_cuboid = [my_cube.index.get_level_values(n) == "(all)" for n in my_dimensions]
+my_place = my_cube.groupby(my_cuboid)["rows"].rank(method="first", ascending=False)
+my_shown = my_cube[my_place.to_numpy() <= 12]
+if len(my_shown) < len(my_cube):
+    print("Showing the 12 fullest cells of each cuboid. The rest are in my_cube.")
+print(labutils.significant(my_shown, 5).to_string())
+
+# %% [markdown]
+# The first row is the grand total, and finer cuboids follow. Read `min` and `max` first,
+# since a code such as -999 spoils every total that holds it. Then ask whether a total means anything: sales add up, but
+# prices and temperatures do not. If repeated rows are not separate events, they inflate the totals as a repeated key did.
+#
+# Biscoe's penguins are much the heaviest; add `"Species"` to the dimensions to see why. A cube describes these rows and
+# tests nothing. Among many cells the most extreme are usually the smallest, so check `known` before you believe one. With
+# two dimensions, `my_cube["mean"].unstack()` gives the pivot table.
 #
 # ## Check your understanding
 #

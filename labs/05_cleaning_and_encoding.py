@@ -297,7 +297,8 @@ for strategy, statistic in [("mean", np.mean), ("median", np.median)]:
 # Filling with the mean claims that **a row with a gap is average, whatever else we know about it**. `IterativeImputer` uses the
 # rest of the row. From the training flowers it learns a **regression** ([lab 11](11_multiple_linear_regression.ipynb)), a weighted sum of the other three
 # measurements that comes close to the petal length, and fills each gap with that sum. (scikit-learn calls this tool
-# experimental, and the first import switches it on.)
+# experimental, and the first import switches it on. `skip_complete=True` spares it a regression for each of the three
+# complete columns.)
 
 # %%
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
@@ -663,67 +664,138 @@ assert abs(100 * accuracy - scores["logistic, one-hot"].mean()) < 1.5
 # | ordered categories | ordinal codes, in your order | steps are taken as equal |
 # | unordered categories | one-hot | a column for every category |
 #
-# A simple imputer stores one number a column. The iterative one fits a regression for each column with gaps, and goes round
+# A simple imputer stores one number a column. The iterative one fits a regression for every column or, with `skip_complete=True`,
+# only for those with gaps in the training set; a new gap elsewhere then gets the mean. It goes round
 # again until the fillings settle, which is slow on a wide table. One-hot encoding a column of postcodes makes thousands of columns,
 # most with too few 1s to learn from. `min_frequency` pools the rare categories, and the encoder's default **sparse**
 # output saves memory by not storing the zeros.
 #
 # ## On your own data
 #
-# Name a file and the column to be predicted, or `None`. `read_table` already takes `?` and the like for gaps. Run the audit,
-# add any sentinels that it uncovers to `MY_MISSING`, which applies to every column, and run it again.
+# What is wrong with your table, and is it safe to drop the rows with gaps? Name a file and the column to be predicted, or
+# `None`. The reader already takes `?` and the like for gaps. A sentinel is different: 0 is impossible for a blood pressure
+# and common for a number of children, so declare those column by column, once the audit has shown them to you.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("auto")  # or "my_table.csv"
+MY_OPTIONS = {}  # such as {"missing": ["not known"]}, for a marker in any column
 MY_TARGET = "mpg"
-MY_MISSING = []  # such as [-999, "not known"]
-
+MY_SENTINELS = {}  # such as {"blood_pressure": [0]}
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"cylinders": "category"}, for label codes
 
 # %%
-def audit(column):
-    values, numeric = column.dropna(), pd.api.types.is_numeric_dtype(column)
-    tidied = values if numeric else values.astype(str).str.strip().str.casefold()
-    return {
-        "gaps": column.isna().sum(),
-        "distinct": values.nunique(),
-        "case variants": values.nunique() - tidied.nunique(),
-        "range": f"{values.min():g} to {values.max():g}" if numeric else "",
-        "piles": piles(values) if numeric else [],
-    }
+from labutils.features import find_column  # forgives capitals and spaces
 
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_table = labutils.read_table(MY_FILE, **MY_OPTIONS)
+for name, sentinels in MY_SENTINELS.items():
+    name = find_column(my_table.columns, name)
+    my_table[name] = my_table[name].mask(my_table[name].isin(np.ravel(sentinels)))
 
-my_table = labutils.read_table(MY_FILE, missing=MY_MISSING)
+my_audit = pd.DataFrame({"gaps": my_table.isna().sum(), "distinct": my_table.nunique()})
+my_audit["min"] = my_table.select_dtypes("number").min()
+my_audit["max"] = my_table.select_dtypes("number").max()
 print(f"{len(my_table):,} rows; dropna would keep {len(my_table.dropna()):,}.")
 print(f"{my_table.duplicated().sum():,} repeat an earlier row, and are kept.")
-my_audit = pd.DataFrame.from_dict(
-    {name: audit(my_table[name]) for name in my_table}, "index"
-)
-my_audit
+print(labutils.significant(my_audit, 6).replace("NaN", "").to_string())
 
 # %% [markdown]
-# Look up any pile, impossible extreme, or category that differs from another only in its capitals. A numeric column with few distinct values may be label codes in disguise:
-# if it has no order, add `text=["its name"]` to `read_table`. The next cells leave out ids, dates and text with too many
-# different values to encode, then split the rows and prepare both sets.
+# That is the file as it came. Is each `min` and `max` possible? Does a column of numbers have so few distinct values that
+# they may be label codes? Next, `usable` merges spellings and sets aside what cannot be encoded, and we look for piles.
 
 # %%
 my_features, my_target = labutils.usable(
-    my_table, MY_TARGET, keep_text=True, keep_gaps=True
+    my_table,
+    MY_TARGET,
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    keep_gaps=True,
+    drop_wild=True,
 )
+my_rows = pd.concat([my_features, my_target], axis=1)
+
+my_piles = {}
+for name, column in my_rows.select_dtypes("number").items():
+    for value in piles(column):
+        my_piles.setdefault(name, []).append(value)
+        print(f"{name} piles up at {value:g}, in {(column == value).sum():,} rows.")
+if my_piles:
+    print(f"  For those that mean 'unknown': MY_SENTINELS = {my_piles}")
+else:
+    print("No column piles up at an extreme.")
+
+# %% [markdown]
+# A pile may be true, as a spend of zero is, so look up what it means before you declare it.
+#
+# Dropping claims that the lost rows are like the rest, and we can check part of that claim. We correlate "this row has a
+# gap" with every other clue in the table: the ranks of each number, and a 0/1 column for each category. Some clue always
+# correlates a little, so we see how high the strongest gets when the gaps are dealt to random rows.
+
+
+# %%
+def clues_in(table):
+    """Z-scores of ranks and of one-hot columns, with 0 for a gap."""
+    clues = []
+    for name, column in table.items():
+        if pd.api.types.is_numeric_dtype(column):
+            clues.append(column.rank())
+        else:
+            flags = pd.get_dummies(column.dropna(), dtype=float)
+            clues.append(flags.add_prefix(f"{name} = "))
+    clues = pd.concat(clues, axis=1).reindex(table.index)
+    return ((clues - clues.mean()) / clues.std()).fillna(0)
+
+
+def links_with(gap, clues):
+    """The correlation of a mask with each clue."""
+    return (gap - gap.mean()) / gap.std() @ clues / len(gap)
+
+
+# %%
+my_sample = my_rows.sample(min(len(my_rows), 10_000), random_state=SEED)
+my_gap = my_sample.isna().any(axis=1).to_numpy()
+if len(my_sample) < len(my_rows):
+    print("The gaps are judged on a random sample of 10,000 rows.")
+print(f"Rows with a gap: {my_gap.sum():,} of {len(my_gap):,}.")
+
+if min(my_gap.sum(), (~my_gap).sum()) < 5:
+    print("Nothing to compare: that needs 5 rows with a gap, and 5 without.")
+else:
+    my_clues, my_rng = clues_in(my_sample), np.random.default_rng(SEED)
+    my_links = links_with(my_gap, my_clues)
+    my_clue = my_links.abs().idxmax()
+    my_luck = max(
+        links_with(my_rng.permutation(my_gap), my_clues).abs().max() for _ in range(49)
+    )
+    print(
+        f"Strongest clue: {my_clue}, r = {my_links[my_clue]:.2f}; luck {my_luck:.2f}."
+    )
+    if abs(my_links[my_clue]) > my_luck:
+        print("The rows with gaps are unlike the rest: dropping them adds a bias.")
+    else:
+        print("No clear difference between the rows with gaps and the rest.")
+
+# %% [markdown]
+# Only five cars have a gap, which is too few to show much. Even with thousands, "no clear difference" cannot rule out the
+# worst case, in which a value is missing *because* of what it is. So we keep the rows: split first, fill and mark the
+# gaps, and encode.
+
+# %%
 my_numeric = list(my_features.select_dtypes("number"))
-my_nominal = [name for name in my_features if name not in my_numeric]
-my_features = my_features.astype(dict.fromkeys(my_nominal, "str"))
+my_nominal = list(my_features.select_dtypes(exclude="number"))
 my_steps = [
     ("numeric", SimpleImputer(strategy="median", add_indicator=True), my_numeric),
     ("nominal", make_pipeline(UNKNOWN, ONE_HOT), my_nominal),
 ]
 my_prepare = ColumnTransformer(my_steps, verbose_feature_names_out=False)
 
-# %%
 my_train, my_test = train_test_split(my_features, test_size=0.2, random_state=SEED)
 my_ready_train = my_prepare.set_output(transform="pandas").fit_transform(my_train)
 my_ready_test = my_prepare.transform(my_test)
 print(f"Training set {my_ready_train.shape}, test set {my_ready_test.shape}")
-my_ready_test.head(3).T.round(2)
+labutils.significant(my_ready_test.head(3).T.head(30), 4)
 
 # %% [markdown]
 # These are three test rows, turned on their side. Both tables are all numbers, with no gaps and the same columns, and

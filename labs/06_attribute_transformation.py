@@ -695,53 +695,101 @@ by_hand.head(3).round(2)
 #
 # ## On your own data
 #
-# Name a file, and a column of classes to predict. With no such column, set `MY_TARGET = None` to get the audit alone.
+# Which of your columns would drown the others, and does scaling them help? Name a file, and a column of classes to predict.
+# With no such column, set `MY_TARGET = None` to get the audit alone.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("white_wine")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "quality"
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # False if equal rows are different cases; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
-my_table = labutils.read_table(MY_FILE)
-print(f"Left out {my_table.duplicated().sum():,} repeated rows.")
-my_features, my_target = labutils.usable(my_table.drop_duplicates(), MY_TARGET)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
+my_features, my_target = labutils.usable(
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
+    MY_TARGET,
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    drop_repeats=MY_DROP_REPEATS,  # a row's copy would be its nearest neighbour
+    min_numbers=1,
+    min_per_class=5,
+    max_rows=10_000,
+    seed=SEED,
+)
+my_numbers = my_features.select_dtypes("number")
 
-my_median, my_range = fit_robust(my_features)
-my_scores = (my_features - my_median).abs() / np.where(my_range > 0, my_range, np.nan)
+# %%
+my_median, my_iqr = fit_robust(my_numbers)
+my_robust = (my_numbers - my_median) / np.where(my_iqr > 0, my_iqr, np.nan)
 my_audit = pd.DataFrame(
     {
-        "share of distance (%)": distance_share(my_features),
-        "skewness": my_features.skew(),
-        "largest robust score": my_scores.max(),
+        "share of distance (%)": distance_share(my_numbers),
+        "skewness": my_numbers.skew().round(1),
+        "largest robust score": my_robust.abs().max(),
     }
-)
-my_audit.sort_values("share of distance (%)", ascending=False, kind="stable").round(1)
+).sort_values("share of distance (%)", ascending=False, kind="stable")
+labutils.significant(my_audit.head(30))
 
 # %% [markdown]
 # If one or two features hold most of the distance, an unscaled model hears little else. A skewness above about 2 invites
 # a logarithm. A robust score above about 10 is worth looking up in the file before you trust z-scores; `NaN` means that
-# the middle half of the column is one value, so that it has no such score. The next cell tries each scaler with k-NN.
+# the middle half of the column is one value, so that it has no such score.
+#
+# Now we try each scaler with k-NN, on the same five folds. A category becomes a column of zeros and ones, which we leave
+# as it is: the z-score of a rare category would be enormous.
 
 # %%
-from sklearn.dummy import DummyClassifier
+from sklearn.compose import make_column_transformer
 
 if my_target is not None:
-    my_sample = labutils.usable(
-        my_features.join(my_target),
-        MY_TARGET,
-        min_per_class=5,
-        max_rows=2000,
-        seed=SEED,
+    my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+    my_columns = pd.get_dummies(my_features, prefix_sep=" = ", dtype=float)
+    my_judge = KNeighborsClassifier(min(10, len(my_columns) // 6))
+    my_models = {"raw": my_judge}
+    for name, scaler in SCALERS.items():
+        step = make_column_transformer(
+            (scaler, list(my_numbers)), remainder="passthrough"
+        )
+        my_models[name] = make_pipeline(step, my_judge)
+    my_scores = labutils.score_models(
+        my_models, my_columns, my_target, "accuracy", in_order=my_in_order, seed=SEED
     )
-    my_model = KNeighborsClassifier(min(15, len(my_sample[0]) // 6))
-    my_baseline = fold_scores({"baseline": None}, DummyClassifier(), *my_sample)
-    my_folds = fold_scores({"raw": None} | SCALERS, my_model, *my_sample)
-    my_accuracy = my_baseline.join(my_folds).agg(["mean", "std"])
-    print(f"Accuracy over five folds (%):\n{my_accuracy.round(1)}")
+    my_accuracy = my_scores.mean()
+    print(my_accuracy.map("{:.0%}".format).to_string())
 
 # %% [markdown]
-# The baseline always names the commonest class. Take seriously only gaps that are larger than the `std` row. If `raw`
-# wins, the features with big numbers happen to be the informative ones, and scaling has given the rest a vote.
+# The baseline names the commonest class. Some folds are hard for every model, so the spread of one model's scores says
+# little about a comparison. `labutils.lead` subtracts the two models' scores *fold by fold*, and sets the average gain
+# beside what chance allows, given how much those differences vary and how many candidates we tried.
+
+# %%
+if my_target is not None:
+    my_best = my_accuracy[list(my_models)].idxmax()
+    my_scaler = my_accuracy[list(SCALERS)].idxmax()
+    my_skill = labutils.lead(my_scores[my_best], my_scores["baseline"], tried=4)
+    my_help = labutils.lead(my_scores[my_scaler], my_scores["raw"], tried=3)
+    my_harm = labutils.lead(my_scores["raw"], my_scores[my_scaler])
+
+    if not my_skill.clear:
+        print(f"k-NN does not clearly beat the baseline ({my_skill}),")
+        print("so it cannot judge the scalers.")
+    elif my_help.clear:
+        print(f"Scaling helps: {my_scaler} beats raw ({my_help}).")
+    elif my_harm.clear:
+        print(f"Scaling hurts: raw beats even {my_scaler} ({my_harm}).")
+    else:
+        print(f"No clear difference between {my_scaler} and raw ({my_help}).")
+
+# %% [markdown]
+# In the white wines, sulfur dioxide holds nearly all the distance, and scaling lets alcohol and the rest be heard. The
+# verdict sets the best scaler against none; it does not show that this scaler beats the other two. If scaling hurts,
+# your features with big numbers happen to be the informative ones, and scaling has given the rest a vote. With no clear
+# difference, scale all the same, unless the features share a unit: a result should not hang on grams or kilograms.
 #
 # ## Check your understanding
 #

@@ -18,7 +18,7 @@
 # - choose a set of features by sequential search, by recursive elimination and with the lasso;
 # - evaluate a selection so that pure noise cannot pass for a discovery.
 #
-# **Needs** [lab 06](06_attribute_transformation.ipynb). **Takes** about two hours.
+# **Needs** labs [03](03_hypothesis_testing.ipynb) and [06](06_attribute_transformation.ipynb). **Takes** about two hours.
 
 # %%
 import matplotlib.pyplot as plt
@@ -320,7 +320,7 @@ plt.show()
 # The wines richest in sulphates are no better than those a little below them. They flatten the straight line, and with it
 # $r$ and $F$, while bins follow the bend. When filters disagree about a feature, plot it.
 #
-# ## A filter cannot see features together
+# ## These filters cannot see features together
 #
 # Density scores about as well as total sulfur dioxide on chi-square. But alcohol is lighter than water, so a stronger
 # wine tends to be less dense. Does density say anything that alcohol has not said already? We can subtract from it the
@@ -359,7 +359,9 @@ right.set_title("Interaction (made-up data)")
 plt.show()
 
 # %% [markdown]
-# Each feature alone scores about what chance would give, so a filter would discard a pair that predicts perfectly.
+# Each feature alone scores about what chance would give, so our filters would discard a pair that predicts perfectly.
+# They are **univariate**: they look at one feature at a time. A multivariate filter scores features together, still with
+# no model, as our chi-square of the four quadrants did.
 #
 # ## A wrapper asks the model
 #
@@ -587,7 +589,7 @@ plt.show()
 #
 # | Method | Work | Notices redundancy | Reach for it when |
 # | --- | --- | --- | --- |
-# | Filter | $d$ scores, no model | no | there are thousands of columns, and you need a first cut |
+# | Univariate filter | $d$ scores, no model | no | there are thousands of columns, and you need a first cut |
 # | Forward search | up to $kd$ fits per fold | yes | there are dozens, and each is costly to measure |
 # | RFE | $d - k + 1$ fits | in part | the model has weights, and a full search is too slow |
 # | Lasso | one fit per penalty | yes, but may keep either twin | a weighted sum suits the problem |
@@ -596,68 +598,113 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a file, a column of classes, and how many numeric features you can afford. Rows that repeat exactly are dropped,
-# as they were for the wines. Switch that off if equal rows are different cases, as in a survey with few questions.
+# If you could afford only a few of your columns, which should they be, and what would you lose? Name a file, a column of
+# classes and a budget. Selection goes straight for any column that gives the answer away, so list in `MY_LEAVE_OUT`
+# whatever is known only after the class is.
 
 # %% tags=["own-data"]
-MY_FILE = labutils.data_path("white_wine")  # or "my_table.csv"
-MY_TARGET = "quality"
-MY_BUDGET = 4
-MY_DROP_REPEATS = True
+MY_FILE = labutils.data_path("breast_cancer")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
+MY_TARGET = "diagnosis"
+MY_BUDGET = 5
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # False if equal rows are different cases; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
-my_table = labutils.read_table(MY_FILE)
-if MY_DROP_REPEATS:
-    print(f"Left out {my_table.duplicated().sum():,} rows that repeat an earlier one.")
-    my_table = my_table.drop_duplicates()
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    my_table, MY_TARGET, min_columns=2, min_per_class=5, max_rows=2000, seed=SEED
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
+    MY_TARGET,
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    keep_gaps=True,
+    drop_wild=True,
+    drop_repeats=MY_DROP_REPEATS,  # as we did for the wines
+    min_columns=2,
+    min_per_class=5,
+    max_rows=3000,
+    seed=SEED,
 )
-if MY_BUDGET not in range(1, my_features.shape[1] + 1):
-    raise ValueError(f"Set MY_BUDGET between 1 and {my_features.shape[1]}.")
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
 
 # %% [markdown]
-# RFE runs inside the pipeline, so these scores are free of the leak. They are averages of the accuracy within each
-# class (**balanced accuracy**), so that one large class cannot hide the loss of a feature that a small class needs.
+# Each category becomes a yes/no column, such as `ward = B`, which competes for a place on its own. Two categories need only
+# one such column; twins would share a weight, and each look half as useful as it is.
 
 # %%
-from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import cross_validate
+my_columns = pd.get_dummies(my_features, prefix_sep=" = ", dtype=float)
+for name, column in my_features.select_dtypes(exclude="number").items():
+    if column.nunique() == 2:
+        my_columns = my_columns.drop(columns=f"{name} = {column.mode()[0]}")
 
-my_model = LogisticRegression(class_weight="balanced", max_iter=1000)
-my_steps = {
-    "baseline": DummyClassifier(),
-    "selected": RFE(my_model, n_features_to_select=MY_BUDGET, step=0.1),
-    "all features": my_model,
-}
-
-# %%
-my_runs = {
-    label: cross_validate(
-        make_pipeline(StandardScaler(), step),
-        my_features,
-        my_target,
-        cv=FOLDS,
-        scoring="balanced_accuracy",
-        return_estimator=True,
-    )
-    for label, step in my_steps.items()
-}
-my_scores = pd.DataFrame({label: run["test_score"] for label, run in my_runs.items()})
-my_scores.agg(["mean", "std"]).T.round(2)
-
-# %%
-my_votes = pd.Series(
-    sum(fitted[-1].support_ for fitted in my_runs["selected"]["estimator"]),
-    index=my_features.columns,
-).sort_values(ascending=False, kind="stable")
-for name, votes in my_votes[my_votes > 0].items():
-    print(f"{name}: kept in {votes} of 5 folds")
+if not isinstance(MY_BUDGET, int) or MY_BUDGET < 1:
+    raise ValueError("MY_BUDGET must be a whole number, 1 or more.")
+my_budget = min(MY_BUDGET, my_columns.shape[1] - 1)  # something has to go
+print(f"Choosing {my_budget} of {my_columns.shape[1]:,} columns.")
 
 # %% [markdown]
-# If "selected" is within the folds' spread of "all features", these rows show no clear cost of the smaller set. If
-# neither beats the baseline, ignore the list: RFE returns its quota even from noise. A feature kept in every fold is a
-# steady choice; features that share the votes are either weak or stand in for one another.
+# RFE runs inside the pipeline, and so does the filling of gaps with the median, so these scores are free of the leak. They
+# are averages of the accuracy within each class (**balanced accuracy**), so that one large class cannot hide the loss of
+# a feature that a small class needs. The baseline ignores the features.
+
+# %%
+from sklearn.impute import SimpleImputer
+from tqdm import tqdm  # a progress bar, if a loop is slow
+
+my_fill = SimpleImputer(strategy="median", keep_empty_features=True)
+my_judge = LogisticRegression(class_weight="balanced", max_iter=1000)
+my_rfe = RFE(my_judge, n_features_to_select=my_budget, step=0.1)  # a tenth at a time
+my_models = {
+    "selected": make_pipeline(my_fill, StandardScaler(), my_rfe),
+    "all columns": make_pipeline(my_fill, StandardScaler(), my_judge),
+}
+my_scores = labutils.score_models(
+    my_models,
+    my_columns,
+    my_target,
+    "balanced_accuracy",
+    in_order=my_in_order,
+    seed=SEED,
+)
+my_scores.mean().round(2).to_frame("balanced accuracy")
+
+# %% [markdown]
+# RFE returns its quota even from noise, so we list a choice only if it has earned it. `labutils.lead` compares two models
+# fold by fold, and sets the average gain beside what chance allows. Then we repeat the selection on each fold's training
+# rows, to see how steady it is.
+
+# %%
+my_skill = labutils.lead(my_scores["selected"], my_scores["baseline"])
+my_cost = labutils.lead(my_scores["all columns"], my_scores["selected"])
+
+if my_skill.clear:
+    print(f"The selected columns predict {my_target.name} ({my_skill}).")
+    my_votes = pd.Series(0, index=my_columns.columns)
+    my_folds = labutils.folds(my_target, in_order=my_in_order, seed=SEED)
+    for rows, _ in tqdm(my_folds, delay=3, leave=False):
+        my_models["selected"].fit(my_columns.iloc[rows], my_target.iloc[rows])
+        my_votes += my_rfe.support_  # True for each column that was kept
+    my_votes = my_votes.sort_values(ascending=False, kind="stable")
+    for name, votes in my_votes[my_votes > 0].items():
+        print(f"  {name}: kept in {votes} of 5 folds")
+else:
+    print(f"No clear gain over the baseline ({my_skill}), so no list.")
+
+if my_cost.clear:
+    print(f"All the columns do better ({my_cost}). Try a larger MY_BUDGET.")
+elif my_skill.clear:
+    print(f"All the columns do not clearly do better ({my_cost}).")
+
+# %% [markdown]
+# Five of the biopsies' thirty measurements do nearly as well as all of them. Which five is less settled: a tumour's radius,
+# perimeter and area say the same thing, and features that stand in for one another share the votes.
+#
+# A steady choice need not be a useful one. If two columns carry all the signal, the other places are filled by luck, and
+# the folds share enough rows to agree on it. So lower `MY_BUDGET` until the loss becomes clear. And remember that the
+# judge is a weighted sum, which is blind to a pure interaction.
 #
 # ## Check your understanding
 #
@@ -735,8 +782,8 @@ for name, votes in my_votes[my_votes > 0].items():
 #
 # - Selection saves measurements; extraction still needs them all.
 # - Chi-square compares observed with expected *counts*. Bin a measurement first, or its unit decides its score.
-# - Filters judge features singly, so they keep redundant ones and miss interactions. Wrappers and the lasso judge them
-#   in company, within the limits of their model.
+# - A univariate filter, such as each of our four, judges features singly, so it keeps redundant ones and misses
+#   interactions. Wrappers and the lasso judge them in company, within the limits of their model.
 # - Selection is part of fitting. Do it inside the cross-validation, and never let copies of a row fall in different folds.
 #
 # The [worksheet](worksheets/07_feature_selection.ipynb) has you build the other filters and a backward search, and

@@ -749,46 +749,69 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a file and its column of classes, or set `MY_TARGET = None` for PCA alone. Put in
-# `MY_LEAVE_OUT` any numbers that are codes rather than measurements.
+# Do your measurements move together enough for a few components to stand in for them, and would your classes survive the
+# cut? Name a file and its column of classes, or set `MY_TARGET = None` for PCA alone. Components are blends of amounts, so
+# categories are left out. List in `MY_LEAVE_OUT` any number that should not shape them, such as a year.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("breast_cancer")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "diagnosis"
 MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"dose": "as written"}, to keep its extreme values
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    drop_wild=True,  # a wild row would pull a component towards itself
     min_columns=2,
     min_per_class=5,
-    max_rows=20_000,
+    max_rows=5000,
     seed=SEED,
 )
+my_in_order = labutils.in_sequence(my_features, known=MY_IN_ORDER)
+if my_target is not None and not my_in_order:  # the classes may drift, if little else
+    my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
 my_standard = StandardScaler().fit_transform(my_features)
+
+# %% [markdown]
+# PC1 is the largest by construction, so it beats the *average* shuffle half the time even when there is nothing to find.
+# We ask more: a component must beat every one of 39 shuffles, and so must all those before it.
+
+# %%
+from tqdm import trange  # like range, with a progress bar if the loop is slow
+
 my_pca = PCA().fit(my_standard)
-my_k = np.searchsorted(my_pca.explained_variance_ratio_.cumsum(), 0.90) + 1
-print(f"Components needed for 90% of the standardised variance: {my_k}")
+my_shares = my_pca.explained_variance_ratio_
+my_rng = np.random.default_rng(SEED)
+my_luck = np.zeros(len(my_shares))
+for _ in trange(39, delay=3, leave=False):
+    my_luck = np.maximum(my_luck, shares(my_rng.permuted(my_standard, axis=0)))
+
+my_real = np.cumprod(my_shares > my_luck).sum()  # the run of wins from PC1 on
+my_k = np.searchsorted(my_shares.cumsum(), 0.90) + 1
+print(f"Components for 90% of the variance: {my_k} of {my_features.shape[1]:,}.")
+if my_in_order:
+    print("No verdict on them: series that drift share components, even if unrelated.")
+elif my_real > 0:
+    print(f"The features move together. Components that beat the shuffles: {my_real},")
+    print(f"with {my_shares[:my_real].sum():.0%} of the variance.")
+else:
+    print("No component clearly beats the shuffles. Do not try to name them.")
 
 # %%
 my_loadings = pd.DataFrame(
-    fix_signs(my_pca.components_[:5]), columns=my_features.columns
+    fix_signs(my_pca.components_[:6]), columns=my_features.columns
 )
-my_summary = pd.DataFrame(
-    {
-        "share": my_pca.explained_variance_ratio_[:5],
-        "if shuffled": shuffled_shares(my_standard, repeats=5)[:5],
-        "largest loadings": [
-            ", ".join(
-                f"{name} {row[name]:+.2f}" for name in row.abs().nlargest(2).index
-            )
-            for _, row in my_loadings.iterrows()
-        ],
-    }
-)
-my_summary.rename(index=lambda place: f"PC{place + 1}").round(3)
+for j, loadings in my_loadings.iterrows():
+    largest = loadings.abs().round(6).nlargest(3).index
+    print(f"PC{j + 1} holds {my_shares[j]:.1%} (best shuffle {my_luck[j]:.1%})")
+    print("   ", ", ".join(f"{name} {loadings[name]:+.2f}" for name in largest))
 
 # %% mystnb={"figure": {"caption": "Your rows on their first two components. Look for groups, and for lone points that may have pulled a component towards themselves."}, "image": {"alt": "A map of the table's rows. For the shipped biopsies, benign and malignant rows lie mostly on opposite sides along PC1."}}
 my_map = pd.DataFrame(my_standard @ my_loadings[:2].to_numpy().T, columns=PCS[:2])
@@ -797,22 +820,54 @@ my_labels = np.zeros(len(my_map)) if my_target is None else my_target
 plots.scatter_classes(ax, my_map, my_labels, legend=my_target is not None, s=10)
 plt.show()
 
+# %% [markdown]
+# PCA never saw the classes, and the banknotes showed that it can throw them away. So we let LDA classify from the
+# components and from all the features, on the same folds. Shrinkage steadies it when the rows are few. The score is the
+# accuracy averaged over the classes, and LDA takes them as equally likely, so that a rare class counts in full.
+# `labutils.lead` compares two models fold by fold,
+# and sets the average gain beside what chance allows.
+
 # %%
 if my_target is not None:
-    my_judge = LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto")
+    my_priors = np.full(my_target.nunique(), 1 / my_target.nunique())
+    my_judge = LinearDiscriminantAnalysis("lsqr", shrinkage="auto", priors=my_priors)
+    if my_in_order:  # both settings need every class, which early rows may lack
+        my_judge = LinearDiscriminantAnalysis()
     my_models = {
-        "LDA on 2 PCs": make_pipeline(StandardScaler(), PCA(2), my_judge),
-        "LDA on PCs for 90%": make_pipeline(StandardScaler(), PCA(0.90), my_judge),
-        "LDA on all features": make_pipeline(StandardScaler(), my_judge),
+        "2 PCs": make_pipeline(StandardScaler(), PCA(2), my_judge),
+        "PCs for 90%": make_pipeline(StandardScaler(), PCA(0.90), my_judge),
+        "all features": make_pipeline(StandardScaler(), my_judge),
     }
-    my_results = accuracies(my_models, my_features, my_target)
-    print("Accuracy over five folds", my_results.round(3), sep="\n")
+    my_scores = labutils.score_models(
+        my_models,
+        my_features,
+        my_target,
+        "balanced_accuracy",
+        in_order=my_in_order,
+        seed=SEED,
+    )
+    print(my_scores.mean().map("{:.0%}".format).to_string())
+
+# %%
+if my_target is not None:
+    my_best = my_scores[list(my_models)].mean().idxmax()
+    my_skill = labutils.lead(my_scores[my_best], my_scores["baseline"], tried=3)
+    if my_skill.clear:
+        print(f"LDA tells the classes apart ({my_skill}).")
+        for name in ["2 PCs", "PCs for 90%"]:
+            loss = labutils.lead(my_scores["all features"], my_scores[name])
+            words = "lose to" if loss.clear else "are not clearly worse than"
+            print(f"{name} {words} all features ({loss}).")
+    else:
+        print(f"LDA does not clearly beat the baseline ({my_skill}).")
 
 # %% [markdown]
-# Try to name only those components whose share is well above the shuffled one. Then
-# compare the last two accuracies. If all the features win by clearly more than the
-# spread between folds, your classes differ along a quiet direction, as the banknotes
-# do, and cutting at 90% would cost you. For the biopsies the two are close.
+# Try to name only the components that beat the shuffles. For the biopsies, PC1 rises with every measurement, and most with
+# those of a dented outline. Later components face a stern test, because the early ones have left them less to share.
+#
+# If the components for 90% lose to all the features, your classes differ along a quiet direction, as the banknotes do.
+# If only two components lose, the map above shows more overlap than the table has. And if LDA fails altogether, the classes
+# may still differ in a way that no flat cut can follow.
 #
 # ## Check your understanding
 #

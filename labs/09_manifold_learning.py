@@ -651,35 +651,84 @@ radius.round(1).to_frame("radius (ink)").T
 #
 # ## On your own data
 #
-# Every method here believes the distances that it is given, so the features are
-# standardised first. `MY_TARGET` only colours and scores the maps, and may be `None`.
-# Its values must be classes, not measurements. Repeated rows are drawn once,
-# since copies would use up each other's attention.
+# Which map shows your table best, and how much of it should you believe? Every method here trusts the distances that it is
+# given, so list in `MY_LEAVE_OUT` the columns that should not decide which rows are alike. `MY_TARGET` is a column of
+# classes, or `None`. It only colours and scores the maps.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("wine")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "cultivar"
 MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # False if equal rows are different cases; None guesses
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 MY_PERPLEXITY = 30
 
 # %%
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    labutils.read_table(MY_FILE),
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
     MY_TARGET,
     leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS,
+    keep_text=True,
+    drop_wild=True,  # a wild row would squash the others into a dot
+    drop_repeats=MY_DROP_REPEATS,  # copies would use up each other's attention
     min_columns=2,
     min_per_class=2,
     max_rows=1000,
     seed=SEED,
 )
-my_first = ~my_features.duplicated().to_numpy()
-if my_first.sum() < 10:
-    raise ValueError("A map needs 10 different rows or more. Add rows or features.")
-if not my_first.all():
-    print(f"Left out {(~my_first).sum():,} repeated rows.")
-my_rows = ((my_features - my_features.mean()) / my_features.std()).to_numpy()[my_first]
-my_rows += np.random.default_rng(SEED).uniform(-1e-6, 1e-6, my_rows.shape)  # for ties
-my_labels = None if my_target is None else my_target.to_numpy()[my_first]
+my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
+my_labels = None if my_target is None else my_target.to_numpy()
+
+# %% [markdown]
+# `labutils.encoder` standardises the numbers, and gives each category a column of zeros and ones. We break ties with faint
+# noise, as we did for the digits. And we make a second table with every column shuffled, which shows what a map of
+# *nothing* looks like for columns like yours.
+
+
+# %%
+def as_points(features, rng):
+    points = labutils.encoder(features).fit_transform(features).to_numpy()
+    return points + rng.uniform(-1e-6, 1e-6, points.shape)
+
+
+my_rng = np.random.default_rng(SEED)
+my_shuffled = my_features.copy()
+for name in my_shuffled:
+    my_shuffled[name] = my_rng.permutation(my_shuffled[name].to_numpy())
+my_rows, my_noise = as_points(my_features, my_rng), as_points(my_shuffled, my_rng)
+
+my_distinct = len(my_features.drop_duplicates())
+if my_distinct < 0.9 * len(my_rows):
+    print(
+        f"Only {my_distinct:,} rows differ. An island may be one row, many times over."
+    )
+
+# %% [markdown]
+# Whether the classes keep together is a fact about the table, so we settle it before any map can flatter them. How often
+# has a row's nearest neighbour its label, and how often when the labels are shuffled?
+
+# %%
+if my_labels is not None:
+    my_nearest = (ranks(my_rows) == 1).argmax(axis=1)
+    my_same = np.mean(my_labels[my_nearest] == my_labels)
+    my_luck = 0
+    for _ in range(99):
+        dealt = my_rng.permutation(my_labels)
+        my_luck = max(my_luck, np.mean(dealt[my_nearest] == dealt))
+
+    print(f"Same label: {my_same:.0%}, and up to {my_luck:.0%} by luck.")
+    if my_in_order:
+        print("No verdict: in a series, a row's neighbour is simply the next moment.")
+    elif my_same > my_luck:
+        print("Neighbours share a class more often than luck explains.")
+    else:
+        print("No clear sign that the classes keep together, whatever a map suggests.")
+    print("Radius of each class in the table:")
+    print(labutils.significant(radii(my_rows, my_labels)).to_string())
 
 # %% tags=["nbval-ignore-output"] reason="t-SNE's coordinates differ between CPUs"
 my_k = min(10, len(my_rows) // 4)
@@ -690,30 +739,38 @@ try:
     my_maps["Isomap"] = isomap(my_rows, my_k)
 except ValueError as error:
     print("No Isomap.", error)
-my_scores = report(my_rows, my_maps | {"all features": my_rows}, my_labels, my_k)
+
+my_scores = report(my_rows, my_maps, my_labels, my_k)
+my_trust = my_scores["trustworthiness"]
+if my_trust["PCA"] > my_trust.max() - 0.02:
+    print("PCA keeps neighbours about as well as any. Show it: its axes have meaning.")
+else:
+    print(f"Read neighbours from {my_trust.idxmax()},", end=" ")
+    print(f"and the overall layout from {my_scores['distance order'].idxmax()}.")
 my_scores.round(2)
 
-# %% tags=["hide-input", "nbval-ignore-output"] reason="t-SNE's coordinates differ between CPUs" mystnb={"figure": {"caption": "Your rows on each map. Read neighbours from t-SNE, and the overall layout from the map with the best distance order."}, "image": {"alt": "Maps of one table side by side. For the shipped wines, the three cultivars occupy three regions in each."}}
-fig, axes = plt.subplots(1, len(my_maps), figsize=(6.8, 3))
+# %% tags=["hide-input", "nbval-ignore-output"] reason="t-SNE's coordinates differ between CPUs" mystnb={"figure": {"caption": "Your rows on each map, and in grey the shuffled table. Believe only the kinds of pattern that the grey map lacks."}, "image": {"alt": "Maps of one table. For the shipped wines, the three cultivars occupy three regions in each, while the shuffled table forms one even cloud."}}
+fig, axes = plt.subplots(2, 2, figsize=(6.8, 6.2))
 my_colours = np.full(len(my_rows), "all rows") if my_labels is None else my_labels
-for ax, (name, Z) in zip(axes, my_maps.items(), strict=True):
-    plots.scatter_classes(ax, Z, my_colours, legend=False, s=10)
+for ax, name in zip(
+    axes.flat, ["PCA", "Isomap", "t-SNE", "t-SNE, shuffled"], strict=True
+):
+    if name in my_maps:
+        plots.scatter_classes(ax, my_maps[name], my_colours, legend=False, s=10)
     ax.set(title=name, xlabel="axis 1", ylabel="axis 2", xticks=[], yticks=[])
     ax.set_aspect("equal", adjustable="datalim")
-fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=5)
+axes[0, 1].set_visible("Isomap" in my_maps)
+axes[1, 1].scatter(
+    *tsne(my_noise, my_perplexity).T, color=plots.GREY, s=10, linewidths=0
+)
+fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
 plt.show()
 
-# %%
-if my_labels is not None:
-    my_radii = radii(my_rows, my_labels)
-    print("Radius of each class in the table (standardised units)")
-    print(my_radii.round(2).to_string())
-
 # %% [markdown]
-# If PCA's trustworthiness is close to t-SNE's, show the PCA map, whose axes and gaps
-# mean something. If *same label* is low even with all the features, do not blame the maps:
-# the classes are mixed in the table itself. And take the size of a class from the radii,
-# never from its island.
+# The wines form three groups where their shuffled table forms one cloud. If your grey map has islands too, suspect the
+# columns and not the rows: categories and yes/no answers cut any table into pieces. Leave them out, and see what remains.
+#
+# Try another `MY_PERPLEXITY` before you count islands. And take the size of a class from the radii, never from its island.
 #
 # ## Check your understanding
 #

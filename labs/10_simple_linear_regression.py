@@ -677,43 +677,59 @@ plt.show()
 #
 # ## On your own data
 #
-# Name a file and a numeric target. Name the feature too, or leave it as `None` to take the one that is most strongly
-# correlated with the target. That choice is made on all the rows, so with many columns and few rows it flatters the fit.
-# A column that looks like a row number, such as a run of years, is reported as left out, but is used if you name it.
+# Does one of your numbers rise or fall with another, and is a straight line the right shape? Name a file and a numeric
+# target. Name the feature too, or leave it as `None` to take the one that is most strongly correlated with the target. A
+# date will do as a feature, and is counted in days.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("penguins")  # or "my_table.csv"
+MY_OPTIONS = {}  # how to read it, such as {"decimal": ","}
 MY_TARGET = "body_mass_g"
 MY_FEATURE = None  # or a column's name
+MY_LEAVE_OUT = []
+MY_TREAT_AS = {}  # such as {"price": "as written"}, to keep its extreme values
+MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
-my_table = labutils.read_table(MY_FILE).replace([np.inf, -np.inf], np.nan)
+labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
 my_features, my_target = labutils.usable(
-    my_table, MY_TARGET, keep_gaps=True, min_columns=0
+    labutils.read_table(MY_FILE, **MY_OPTIONS),
+    MY_TARGET,
+    leave_out=MY_LEAVE_OUT,
+    treat_as=MY_TREAT_AS
+    if MY_FEATURE is None
+    else {MY_FEATURE: "number"} | MY_TREAT_AS,
+    keep_gaps=True,  # a gap in another column should cost no row
+    drop_wild=True,  # one mistyped value can turn the whole rod
+    numeric_target=True,
 )
-if not pd.api.types.is_numeric_dtype(my_target) or my_target.nunique() < 3:
-    raise ValueError(f"{MY_TARGET!r} must hold numbers, with three values or more.")
-
-my_numbers = my_table.drop(columns=my_target.name).select_dtypes(["number", "bool"])
-my_name = MY_FEATURE
-if my_name is None and not my_features.empty:
-    my_r = my_features.assign(**{MY_TARGET: my_target}).corr(min_periods=10)[MY_TARGET]
-    my_name = my_r.drop(MY_TARGET).abs().fillna(0).idxmax()
-if my_name not in my_numbers:
-    raise ValueError(f"Choose MY_FEATURE from the numeric columns: {list(my_numbers)}.")
+if my_target.nunique() < 3:
+    print(
+        "The target has two values, so ignore the band below. Lab 13 suits it better."
+    )
 
 # %%
-my_rows = pd.concat([my_numbers[my_name], my_target], axis=1).dropna()
-my_x, my_y = my_rows.to_numpy(float).T
-if len(my_rows) < 10 or np.ptp(my_y) == 0:
-    raise ValueError(f"{my_name!r} needs ten rows or more in which the target varies.")
+from labutils.features import find_column  # forgives capitals and spaces
 
+if MY_FEATURE is None:
+    my_name = my_features.corrwith(my_target).abs().idxmax()
+    my_tried = my_features.shape[1]
+    print(
+        f"Took the best of {my_tried:,} features. The more tried, the more it flatters."
+    )
+else:
+    my_name = find_column(my_features.columns, MY_FEATURE, "column of numbers")
+    my_tried = 1
+my_rows = my_features[[my_name]].dropna()
+my_target = my_target[my_rows.index]
+my_in_order = labutils.in_sequence(my_rows, my_target, known=MY_IN_ORDER)
+
+my_x, my_y = my_rows[my_name].to_numpy(), my_target.to_numpy()
 my_b, my_w = fit_line(my_x, my_y)
-my_low, my_high = my_w + slope_se(my_x, my_y) * np.array(
-    stats.t.interval(0.95, len(my_x) - 2)
-)
-print(f"Fitted to the {len(my_rows):,} rows that have {my_name}:")
-print(f"{MY_TARGET} = {my_b:.5g} {my_w:+.5g} × {my_name}")
+my_t = stats.t.ppf(0.975, len(my_x) - 2)
+my_low, my_high = my_w + np.array([-my_t, my_t]) * slope_se(my_x, my_y)
+print(f"Fitted to the {len(my_x):,} rows that have {my_name}:")
+print(f"{my_target.name} = {my_b:.5g} {my_w:+.5g} × {my_name}")
 print(f"slope, 95%: {my_low:.4g} to {my_high:.4g}; R² = {r_squared(my_x, my_y):.2f}")
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Your line with its 95% prediction band, and its residuals. Read the lower panel before you believe the upper one."}, "image": {"alt": "A fitted line and its residual plot. For the shipped penguins, mass rises with flipper length and the residuals form a shallow U."}}
@@ -723,26 +739,92 @@ my_band = interval(my_x, my_y, my_grid, single=True)
 top.fill_between(my_grid, *my_band.T, color=plots.GREEN, alpha=0.2)
 top.scatter(my_x, my_y, color=plots.GREY, s=8, linewidths=0)
 top.plot(my_grid, my_b + my_w * my_grid, color="black")
-top.set(ylabel=MY_TARGET)
+top.set(ylabel=my_target.name)
 draw_residuals(bottom, my_x, residuals(my_x, my_y))
 bottom.set(xlabel=my_name, ylabel="residual")
 plt.show()
 
+# %% [markdown]
+# Next we predict rows that the fit has not seen, by the line and, if every value is positive, by the line in logs. The
+# baseline predicts the mean. Rows in order of time are predicted only from earlier ones, and their baseline may repeat the
+# last value that it saw.
+
 # %%
-my_methods = {"baseline": by_mean, "line": by_line}
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+my_models = {"line": LinearRegression()}
 if min(my_x.min(), my_y.min()) > 0:
-    my_methods["logs"] = by_logs
+    my_models["logs"] = make_pipeline(  # by_logs, as the library spells it
+        FunctionTransformer(np.log),
+        TransformedTargetRegressor(
+            LinearRegression(), func=np.log, inverse_func=np.exp
+        ),
+    )
 else:
     print("Logs not tried: some values are zero or negative.")
-my_errors = pd.DataFrame({k: fold_errors(f, my_x, my_y) for k, f in my_methods.items()})
-my_summary = pd.DataFrame({"RMSE": my_errors.mean(), "sd over folds": my_errors.std()})
-my_summary.map("{:.4g}".format)
+my_scores = labutils.score_models(
+    my_models,
+    my_rows,
+    my_target,
+    "neg_root_mean_squared_error",  # negative, so that higher is better
+    in_order=my_in_order,
+    seed=SEED,
+)
+my_errors = -my_scores.mean()
+labutils.significant(my_errors.to_frame("RMSE"))
 
 # %% [markdown]
-# The errors are in your target's units, and a useful line must clearly beat the baseline.
-# The penguins' line halves the error, and logs add little. Its residuals bend slightly, which is a
-# reason to plot them by species. If your rows are in time order or come in groups, distrust both the intervals and the
-# shuffled folds.
+# Now the verdict. The best of many features always has some slope, so we multiply its p-value by the number tried, as
+# Bonferroni would. A few far rows can make a slope too, so the line must also beat the baseline. In a series the p-value is
+# worthless, and the folds must decide alone: `labutils.lead` asks whether the gain, fold by fold, is more than chance allows.
+
+# %%
+my_p = stats.linregress(my_x, my_y).pvalue
+if my_in_order:
+    my_clear = labutils.lead(
+        my_scores["line"], my_scores["baseline"], tried=my_tried
+    ).clear
+    print("In a series, the interval and the band above are too narrow.")
+else:
+    my_clear = my_p * my_tried < 0.05 and my_errors["line"] < my_errors["baseline"]
+
+if my_clear:
+    print(f"A clear slope: {my_target.name}", "rises" if my_w > 0 else "falls", end=" ")
+    print(f"with {my_name}.")
+else:
+    print(f"No clear sign that a line in {my_name} predicts {my_target.name}.")
+
+if "logs" in my_scores:
+    my_rival = my_errors[["baseline", "line"]].idxmin()
+    my_lead = labutils.lead(my_scores["logs"], my_scores[my_rival])
+    if my_lead.clear:
+        print(f"Logs predict better than the {my_rival} ({my_lead}).")
+
+# %% [markdown]
+# Last comes the line-up for a bend. We flip the residuals' signs at random instead of shuffling them. That destroys a curve
+# but leaves a funnel as it is, so that a funnel cannot pass for a curve.
+
+# %%
+my_misses, my_rng = residuals(my_x, my_y), np.random.default_rng(SEED)
+if my_in_order or len(set(my_x)) < 3 or r_squared(my_x, my_y) > 1 - 1e-12:
+    print("No test for a bend: it needs independent misses, at three places or more.")
+else:
+    my_flips = (my_rng.choice([-1, 1], len(my_x)) for _ in range(199))
+    my_luck = max(bend(my_x, signs * my_misses) for signs in my_flips)
+    my_bend = bend(my_x, my_misses)
+    print(f"Bend {my_bend:.2f}, and up to {my_luck:.2f} by luck.", end=" ")
+    print(
+        "The residuals curve: do not extrapolate."
+        if my_bend > my_luck
+        else "No clear curve."
+    )
+
+# %% [markdown]
+# The penguins' line halves the error. Its residuals curve, which is a reason to plot them by species: groups that lie on
+# different lines can bend a pooled one. A clear slope shows that two columns go together, and not that one moves the other.
+# To hold other columns fixed, or to use categories, go on to [lab 11](11_multiple_linear_regression.ipynb).
 #
 # ## Check your understanding
 #

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from labutils.features.choose import usable as usable
     from labutils.features.encode import dummies as dummies
     from labutils.features.encode import encoder as encoder
+    from labutils.features.facts import facts_of as facts_of
     from labutils.features.order import in_sequence as in_sequence
     from labutils.features.project import project_roles as project_roles
     from labutils.features.ratings import usable_ratings as usable_ratings
@@ -36,6 +37,7 @@ _MODULE_OF = {
     "dummies": "features.encode",
     "encoder": "features.encode",
     "extract_rules": "mining.rules",
+    "facts_of": "features.facts",
     "folds": "verdicts",
     "frequent_itemsets": "mining.itemsets",
     "hold_out": "verdicts",

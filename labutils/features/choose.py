@@ -91,6 +91,7 @@ def usable(
 
 
 def treatments_of(table: pd.DataFrame, treat_as: Mapping[str, str]) -> dict[str, str]:
+    """Check `treat_as`, and return it under the table's own names."""
     if not isinstance(treat_as, Mapping) or any(way not in TREATMENTS for way in treat_as.values()):
         raise ValueError(f"MY_TREAT_AS gives each column one of {TREATMENTS}, as in {{'zip': 'category'}}.")
     return {find_column(table.columns, name): way for name, way in treat_as.items()}

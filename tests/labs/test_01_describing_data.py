@@ -1,9 +1,12 @@
 """Lab 01: its summaries against published figures, and its own-data section on awkward tables."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
 
+from support import claims
 from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, saved
 from support.published import NORRIS_X, NORRIS_Y, SMITH, SMITH_COVARIANCE
 
@@ -51,20 +54,20 @@ def test_own_data(tmp_path, rows, classes):
     assert list(summary.index) == ["Length", "Weight", "Noise", "Price"]
     assert summary["missing"].tolist() == [0, 0, gaps_in(rows), 0]
     assert summary.loc["Length", "mean"] == pytest.approx(5 + 3 * (classes - 1), abs=0.4)
-    assert columns_left_out(result) == {"Sample ID", "Comment", "Site", "Batch"}
-    assert "missing values" in result.printed
+    assert columns_left_out(result) == {"Sample ID", "Comment", "Batch"}
+    assert "Site: 2 categories, 0 missing" in result.printed
+    assert ("2,000 random rows" in result.printed) == (rows > 2000)
 
     # Only the class ties length to weight, whereas price follows length within a class too.
     assert len(pairs) == 6
-    assert pairs.loc[("Length", "Weight"), "Pearson"] > 0.85
-    assert abs(pairs.loc[("Length", "Weight"), "within groups"]) < 3 / rows**0.5
-    assert pairs.loc[("Length", "Price"), "within groups"] > 0.85
-    assert result.my_order[0] in [("Length", "Weight"), ("Weight", "Price")]
+    assert pairs["Pearson"]["Length", "Weight"] > 0.85
+    assert abs(pairs["within groups"]["Length", "Weight"]) < 3 / min(rows, 2000) ** 0.5
+    assert pairs["within groups"]["Length", "Price"] > 0.75
+    assert not result.my_reversed
 
 
 def test_own_data_finds_the_reversal_in_the_irises():
-    pair = own_data(LAB).my_pairs.loc["sepal_width", "petal_length"]
-    assert pair["Pearson"] < -0.3 and pair["within groups"] > 0.3
+    assert own_data(LAB).my_reversed[0] == ("sepal_width", "petal_length")
 
 
 def test_own_data_with_a_typo_numbered_groups_and_a_feature_of_the_group(tmp_path):
@@ -74,16 +77,55 @@ def test_own_data_with_a_typo_numbered_groups_and_a_feature_of_the_group(tmp_pat
     table.loc[7, "a"] = 1000
     result = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_GROUP="site")
     assert result.my_summary["beyond fences"].to_dict() == {"height": 0, "a": 1, "b": 0}
-    assert result.my_pairs["within groups"].isna().tolist() == [True, True, False]
+    assert result.my_pairs["within groups"].dropna().index.tolist() == [("a", "b")]
 
 
 def test_own_data_without_groups(tmp_path):
     result = own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_GROUP=None)
     assert list(result.my_pairs) == ["Pearson", "Spearman"]
-    assert result.my_order[0] == ("Length", "Price")
+    assert result.my_pairs.index[0] == ("Length", "Price")
 
 
 @pytest.mark.parametrize("group, message", [("Price", "not a class"), ("Colour", "no column")])
 def test_own_data_refuses_a_column_that_is_no_group(tmp_path, group, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_GROUP=group)
+
+
+def test_own_data_names_the_odd_answers_of_a_form_and_keeps_their_column(tmp_path):
+    rng = np.random.default_rng(0)
+    years = [*rng.integers(1, 15, 57), "under 1", "ten", "5+"]
+    path = saved(tmp_path, {"years": years, "pay": rng.normal(0.002, 0.0001, 60)})
+    with mock.patch("warnings.warn"):  # the reader's own remark on those cells
+        found = own_data(LAB, MY_FILE=path, MY_GROUP=None)
+    assert "3 other cells: 'under 1', 'ten', '5+'" in found.printed
+    assert found.my_summary.loc["years", "missing"] == 3
+    assert f"{found.my_numbers['pay'].mean():.4g}" in found.printed
+    quiet = own_data(LAB, MY_FILE=path, MY_GROUP=None, MY_OPTIONS={"missing": years[-3:]})
+    pd.testing.assert_frame_equal(quiet.my_summary, found.my_summary)
+
+
+def test_own_data_reads_a_survey_with_three_rows_of_headings(tmp_path):
+    lines = ["ResponseId,Q1,Q2", "Response ID,Your age?,Hours of sleep"]
+    lines.append(",".join(f'"{{""ImportId"":""{name}""}}"' for name in ["_recordId", "QID1", "QID2"]))
+    lines += [f"R_{row},{20 + row % 13},{4 + row % 5}" for row in range(40)]
+    (tmp_path / "survey.csv").write_text("\n".join(lines))
+    found = own_data(LAB, MY_FILE=tmp_path / "survey.csv", MY_GROUP=None)
+    assert list(found.my_numbers) == ["Q1", "Q2"] and len(found.my_numbers) == 40
+
+
+@pytest.mark.parametrize("other", [["a", "b", "c"], [1.5, 2, 7]])
+def test_own_data_with_fewer_than_two_numbers(tmp_path, other):
+    path = saved(tmp_path, {"pet": ["cat", "dog"] * 15, "other": other * 10})
+    assert "no pair" in own_data(LAB, MY_FILE=path, MY_GROUP="pet", MY_OPTIONS={"header": 1}).printed
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def reversed_by_groups(noise, rng):
+        table = claims.classes(noise, rng)
+        shift, shared = 8 * (table["y"] == "yes"), rng.normal(size=len(table))
+        return table.assign(a=shared + shift, b=shared - shift + rng.normal(0, 0.5, len(table)))
+
+    claims.assert_seldom_claimed(LAB, "more than luck", claims.classes, tmp_path, MY_GROUP="y")
+    claims.assert_usually_claimed(LAB, "Simpson's paradox", reversed_by_groups, tmp_path, MY_GROUP="y")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from support import claims
 from support.lessons import SIZES, awkward_table, columns_left_out, own_data, read_awkward, saved
 from support.published import DRUG_1, DRUG_2
 
@@ -42,34 +43,61 @@ def test_own_data(tmp_path, rows, classes):
     path = awkward_table(tmp_path, rows, classes)
     table = read_awkward(path)
     result = own_data(LAB, MY_FILE=path, MY_COLUMN="Noise")
-    assert list(result.my_means.index) == ["Length", "Weight", "Noise", "Price"]
-    for name, row in result.my_means.iterrows():
+    assert result.my_amounts == ["Length", "Weight", "Noise", "Price"]
+    for name in result.my_amounts:
+        row = result.my_intervals.loc[f"mean of {name}"]
         known = table[name].dropna()
         limits = stats.ttest_1samp(known, 0).confidence_interval()
-        assert row.tolist() == pytest.approx([len(known), rows - len(known), known.mean(), *limits])
-    assert columns_left_out(result) == {"Sample ID", "Comment", "Site", "Batch", "Kind"}
-    assert "missing values" in result.printed
-    assert ("random sample" in result.printed) == (rows > 5000)
+        assert row.tolist() == pytest.approx([len(known), known.mean(), *limits])
+    assert columns_left_out(result) == {"Sample ID", "Comment", "Batch"}
+    north = stats.binomtest(sum(table["Site"] == "north"), rows).proportion_ci(method="wilson")
+    assert result.my_intervals.loc["share of Site = north", ["low", "high"]].tolist() == pytest.approx(list(north))
 
     # Noise is standard normal, so its median has a standard error near sqrt(pi / 2n).
-    low, high = result.my_limits["median"]
+    low, high = result.my_median
     assert low < np.median(result.my_values) < high
     assert high - low == pytest.approx(2 * 1.96 * np.sqrt(np.pi / 2 / len(result.my_values)), rel=0.5)
-    low, high = result.my_limits["90th percentile"]
+    low, high = result.my_bad_day
     assert low < np.quantile(result.my_values, 0.9) <= high
     assert result.my_coverage == pytest.approx(0.95, abs=0.025)
 
 
 def test_own_data_with_a_rare_event_and_a_long_tail(tmp_path):
-    table = pd.DataFrame({"claimed": [1] + [0] * 39, "cost": [5000.0, *np.linspace(1, 9, 39)]})
-    result = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_COLUMN="cost")
+    table = pd.DataFrame({"claimed": [1] + [0] * 39, "cost": [*np.linspace(1, 9, 39), 5000.0]})
+    result = own_data(LAB, MY_FILE=saved(tmp_path, table))
     wilson = stats.binomtest(1, 40).proportion_ci(method="wilson")
-    assert result.my_means.loc["claimed", ["low", "high"]].tolist() == pytest.approx(list(wilson))
+    assert result.my_intervals.loc["share of claimed = 1", ["low", "high"]].tolist() == pytest.approx(list(wilson))
     # An interval misses whenever its resample lacks the one large cost.
     assert result.my_coverage == pytest.approx(1 - (39 / 40) ** 40, abs=0.04)
+    assert result.my_name == "cost" and "Do not quote the mean's interval" in result.printed
 
 
 @pytest.mark.parametrize("column", ["Kind", "Batch", "Sample ID", "Lenght"])
 def test_own_data_names_the_columns_that_it_can_use(tmp_path, column):
-    with pytest.raises(ValueError, match="one of: Length, Weight, Noise, Price"):
+    with pytest.raises(ValueError, match="from .'Length', 'Weight', 'Noise', 'Price'"):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_COLUMN=column)
+
+
+def test_own_data_with_shares_alone(tmp_path):
+    found = own_data(LAB, MY_FILE=saved(tmp_path, {"voted": [0, 1, 1, 1] * 10}))
+    assert found.my_intervals["estimate"].tolist() == [0.75, 0.25] and "only shares" in found.printed
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    """An interval that the section passes for quoting seldom misses the mean of the population."""
+    truth = {}
+
+    def sample(noise, rng):
+        population = noise(rng, 100_000)
+        truth["mean"] = np.nanmean(population)
+        return pd.DataFrame({"row": range(claims.ROWS), "a": population[: claims.ROWS]})
+
+    def misleads(found):
+        if "You may quote" not in found.printed:
+            return False
+        low, high = found.t_interval(found.my_values)
+        return not low <= truth["mean"] <= high
+
+    claims.assert_seldom_claimed(LAB, misleads, sample, tmp_path)
+    claims.assert_usually_claimed(LAB, "You may quote", sample, tmp_path, kinds=["gaps"])

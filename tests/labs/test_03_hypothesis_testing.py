@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import labutils
+from support import claims
 from support.lessons import SIZES, awkward_table, cells_of, code_of, columns_left_out, own_data, run, saved
 from support.published import DRUG_1, DRUG_2
 
@@ -30,7 +31,7 @@ def test_anova_of_two_groups_is_the_published_pooled_t_test(lesson):
 
 
 def test_the_lessons_paired_analysis_gives_the_published_sleep_figures(lesson):
-    cells = [source for source in code_of(cells_of(LAB)) if "drug_1 = " in source or "paired = " in source]
+    cells = [source for source in code_of(cells_of(LAB)) if "drug_1 = " in source or "\npaired = " in source]
     found = run(cells, vars(lesson) | {"rng": np.random.default_rng(0)})
     assert_allclose([found.drug_1, found.drug_2], [DRUG_1, DRUG_2])
     # The lesson subtracts the first drug from the second, and R the second from the first.
@@ -68,21 +69,20 @@ def test_own_data_finds_the_real_gaps_and_not_the_noise(tmp_path, rows, classes)
     path = awkward_table(tmp_path, rows, classes)
     found = own_data(LAB, MY_FILE=path, **KINDS)
     results = found.my_results
-    assert columns_left_out(found) == {"Sample ID", "Comment", "Site", "Batch"}
-    assert "birch minus ash" in found.printed
+    assert columns_left_out(found) == {"Sample ID", "Comment", "Batch"}
+    assert found.my_groups == ["birch", "ash"]
     assert set(results.index[results["Holm p"] <= 0.05]) == {"Length", "Weight", "Price"}
-    assert_allclose(results.loc[["Length", "Weight", "Price"], "gap"], [6, 3000, 18], rtol=0.2)
+    assert_allclose(results["gap"][["Length", "Weight", "Price"]], [6, 3000, 18], rtol=0.2)
     table = labutils.read_table(path)
     noise = [table.loc[table["Kind"] == kind, "Noise"].dropna() for kind in KINDS["MY_GROUPS"]]
-    assert results.loc["Noise", "n"] == sum(map(len, noise)) < results.loc["Length", "n"]
     want = stats.ttest_ind(*noise, equal_var=False)
-    assert_allclose(results.loc["Noise", ["p", "low", "high"]], [want.pvalue, *want.confidence_interval()])
+    assert_allclose(results[["p", "low", "high"]].loc["Noise"], [want.pvalue, *want.confidence_interval()])
 
 
 def test_own_data_needs_only_a_file_and_a_column(tmp_path):
     path = saved(tmp_path, {"arm": ["c"] * 5 + ["a"] * 11 + ["b"] * 10, "sleep": [9] * 5 + [None, *DRUG_1, *DRUG_2]})
-    found = own_data(LAB, MY_FILE=path, MY_TARGET="arm")
-    assert "comparing the commonest: ['a', 'b']" in found.printed
+    found = own_data(LAB, MY_FILE=path, MY_TARGET="arm", MY_GROUPS=None)
+    assert "a (11) minus b (10)" in found.printed
     assert_allclose(found.my_results.loc["sleep", ["gap", "p"]], [-1.58, 0.07939], rtol=2e-4)
 
 
@@ -96,9 +96,9 @@ def test_own_data_corrects_for_many_features(tmp_path):
 def test_own_data_counts_a_repeated_unit_once(tmp_path):
     columns = {"patient": np.repeat(range(20), 30), "arm": np.repeat(["a", "b"], 300)}
     columns["sleep"] = np.repeat(DRUG_1 + DRUG_2, 30)
-    results = own_table(tmp_path, columns, MY_UNIT="Patient").my_results
-    assert list(results.index) == ["sleep"]
-    assert_allclose(results.loc["sleep", ["n", "p"]], [20, 0.07939], rtol=2e-4)
+    found = own_table(tmp_path, columns, MY_UNIT="Patient")
+    assert "a (10) minus b (10)" in found.printed
+    assert found.my_results["p"].to_dict() == pytest.approx({"sleep": 0.07939}, rel=2e-4)
 
 
 def test_own_data_names_the_features_that_it_cannot_test(tmp_path):
@@ -106,22 +106,51 @@ def test_own_data_names_the_features_that_it_cannot_test(tmp_path):
     columns |= {"late": DRUG_1 + [1, 2] + [None] * 8, "one_flat": [3] * 10 + DRUG_2}
     found = own_table(tmp_path, columns, MY_GROUPS=[0, 1])
     assert set(found.my_results.index) == {"sleep", "one_flat"}
-    assert "copy of the target): dose" in found.printed and "in a group): late" in found.printed
+    assert "copy of the target): dose" in found.printed and "no spread): late" in found.printed
 
 
 @pytest.mark.parametrize(
     "settings, message",
     [
         ({"MY_TARGET": "Colour"}, "no column 'Colour'"),
-        ({"MY_GROUPS": ["ash", "oak"]}, "two values.*birch"),
+        ({"MY_GROUPS": ["ash", "oak"]}, "no group 'oak'.*birch"),
         ({"MY_GROUPS": ["ash", "ash"]}, "two values"),
         ({"MY_GROUPS": ["ash", "birch", "ash"]}, "two values"),
         ({"MY_GROUPS": ["ash", "birch", "cedar"]}, "two values"),
-        ({"MY_UNIT": "Site"}, "paired test"),
-        ({"MY_UNIT": "Noise"}, "have no Noise"),
+        ({"MY_TARGET": "Price", "MY_GROUPS": None}, "Nothing can be tested"),
         ({"MY_UNIT": "Kind"}, "Nothing can be tested"),
     ],
 )
 def test_own_data_refuses_clearly(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), **KINDS | settings)
+
+
+def test_own_data_pairs_the_units_that_are_in_both_groups(tmp_path):
+    columns = {"patient": [*range(10), *range(9, -1, -1)], "arm": ["a"] * 10 + ["b"] * 10}
+    found = own_table(tmp_path, columns | {"sleep": DRUG_1 + DRUG_2[::-1]}, MY_UNIT="patient")
+    assert_allclose(found.my_results.loc["sleep", ["low", "high", "p"]], [-2.4598858, -0.7001142, 0.002833], rtol=2e-4)
+
+
+def test_own_data_tests_categories_and_is_exact_for_small_counts(tmp_path):
+    columns = {"arm": ["A", "a"] + ["a"] * 18 + ["b"] * 20, "cured": ["y"] * 16 + ["n"] * 18 + ["y"] * 6}
+    columns |= {"rash": ["y"] * 4 + ["n"] * 36, "age": [30, 41, 52, 47] * 10}
+    found = own_table(tmp_path, columns)
+    want = stats.chi2_contingency([[16, 4], [6, 14]], correction=False).pvalue
+    assert found.my_results.loc["cured", "p"] == pytest.approx(want) and found.my_findings == ["cured"]
+    assert found.my_results.loc["rash", "p"] == pytest.approx(stats.fisher_exact([[4, 16], [0, 20]]).pvalue, abs=0.02)
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def unrelated(noise, rng):
+        return claims.classes(noise, rng).assign(town=rng.choice(list("pqrs"), claims.ROWS, p=[0.6, 0.3, 0.07, 0.03]))
+
+    def planted(noise, rng):
+        table = unrelated(noise, rng)
+        return table.assign(a=rng.normal(table["y"] == "yes"))
+
+    settings = {"MY_TARGET": "y", "MY_GROUPS": None}
+    claims.assert_seldom_claimed(LAB, "groups differ", unrelated, tmp_path, **settings)
+    independent = ["skewed", "discrete", "gaps", "outlier"]  # a series gets no verdict
+    claims.assert_usually_claimed(LAB, "groups differ", planted, tmp_path, kinds=independent, **settings)

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import labutils
-from support.lessons import SIZES, awkward_table, cells_of, code_of, own_data, read_awkward, run, saved
+from support.lessons import SIZES, advice_in, awkward_table, cells_of, code_of, own_data, read_awkward, run, saved
 
 LAB = "04_warehouse_and_olap"
 
@@ -76,12 +76,12 @@ def test_queries_are_totally_ordered_and_fetch_no_extension():
 def test_own_data(tmp_path, rows, classes):
     path = awkward_table(tmp_path, rows, classes)
     result = own_data(LAB, MY_FILE=path, MY_DIMENSIONS=["Kind", "Site", "Batch"], MY_MEASURE="Noise")
-    table, summaries = read_awkward(path), ["size", "count", "sum", "mean", "median"]
+    table, summaries = read_awkward(path), ["size", "count", "sum", "mean", "median", "min", "max"]
     assert len(result.my_cube) == (classes + 1) * 3 * 2
     assert np.allclose(result.my_cube.iloc[0], table["Noise"].agg(summaries))
     for (kind, site), want in table.groupby(["Kind", "Site"])["Noise"].agg(summaries).iterrows():
         assert np.allclose(result.my_cube.loc[(kind, site, "7")], want)
-    assert f"{table['Noise'].isna().sum():,} lack the measure" in result.printed
+    assert f"lack the measure: {table['Noise'].isna().sum():,}." in result.printed
 
 
 def test_an_id_as_a_dimension_and_a_constant_as_the_measure(tmp_path):
@@ -115,16 +115,32 @@ def test_numbers_and_dates_are_sorted_by_value(tmp_path):
     "dimensions, measure, message",
     [
         (["Shop"], "x", "no column 'Shop'"),
-        ("site", "x", "must be a list"),
         ([], "x", "one to four"),
         (["x"], "x", "each column once"),
         (["site", "Site"], "x", "each column once"),
         (["site"], "tag", "does not hold numbers"),
-        (["id"], "x", "over 1,000 values"),
-        (["tag"], "x", "Your data uses"),
+        (["tag"], "x", "own labels"),
     ],
 )
 def test_own_data_refuses(tmp_path, dimensions, measure, message):
     table = {"id": range(1002), "site": "a", "Site": "b", "tag": ["(all)", "c"] * 501, "x": 1.5}
     with pytest.raises(ValueError, match=message):
         on_table(tmp_path, table, dimensions, measure)
+
+
+@pytest.mark.parametrize("period, totals", [("M", {"2024-12": 1, "2025-01": 6}), ("Y", {"2024": 1, "2025": 6})])
+def test_dates_are_rolled_up(tmp_path, period, totals):
+    path = saved(
+        tmp_path, {"day": ["2024-12-31 09:00", "2025-01-02 10:30", "2025-01-30 08:00", None], "x": [1, 2, 4, 8]}
+    )
+    found = own_data(LAB, MY_FILE=path, MY_DIMENSIONS="Day", MY_MEASURE="X", MY_PERIOD=period)
+    assert found.my_cube["total"].to_dict() == {"(all)": 15, **totals, "(missing)": 8}
+
+
+def test_spellings_share_a_cell_unless_told_otherwise(tmp_path):
+    path = saved(tmp_path, {"site": ["North", "north", "North", "South"] * 5, "x": 0.0001})
+    settings = {"MY_FILE": path, "MY_DIMENSIONS": ["site"], "MY_MEASURE": "x"}
+    found = own_data(LAB, **settings)
+    assert found.my_cube["rows"].to_dict() == {"(all)": 20, "North": 15, "South": 5}
+    assert "count again: 17" in found.printed
+    assert own_data(LAB, **settings, **advice_in(found)).my_cube.loc["north", "rows"] == 5

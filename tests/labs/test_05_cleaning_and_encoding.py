@@ -6,7 +6,8 @@ import pytest
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import OneHotEncoder
 
-from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, saved
+from support import claims
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, gaps_in, own_data, saved
 
 LAB = "05_cleaning_and_encoding"
 
@@ -60,12 +61,18 @@ def test_own_data_finds_planted_dirt(tmp_path):
     )
     path = saved(tmp_path, pd.concat([table, table.tail(2)]))
     result = own_data(LAB, MY_FILE=path, MY_TARGET=None)
-    assert result.my_audit.loc["depth", "piles"] == [-999]
-    assert result.my_audit.loc["town", ["gaps", "case variants"]].tolist() == [16, 1]
+    assert result.my_piles == {"depth": [-999]}
+    assert result.my_audit.loc["town", "gaps"] == 16 and result.my_features["town"].nunique() == 2
     assert "\n2 repeat" in result.printed
     assert {"town_Unknown", "paid", "missingindicator_paid"} <= set(result.my_ready_test)
 
-    mended = own_data(LAB, MY_FILE=path, MY_TARGET=None, MY_MISSING=[-999, "leeds"])
+    mended = own_data(
+        LAB,
+        MY_FILE=path,
+        MY_TARGET=None,
+        MY_OPTIONS={"missing": ["leeds"]},
+        MY_SENTINELS=advice_in(result)["MY_SENTINELS"],
+    )
     assert mended.my_audit["gaps"].tolist() == [6, 31, 21]
     assert mended.my_ready_train["depth"].min() >= 1
 
@@ -79,3 +86,30 @@ def test_own_data_with_one_kind_of_feature(tmp_path, values, columns):
 def test_own_data_refuses_an_unknown_target(tmp_path):
     with pytest.raises(ValueError, match="no column"):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_TARGET="Colour")
+
+
+def test_own_data_takes_zero_for_a_gap_in_one_column_only(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"pressure": rng.integers(60, 100, 200), "children": rng.poisson(1, 200)})
+    table.loc[:19, "pressure"] = 0
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET=None, MY_SENTINELS={"Pressure": 0})
+    assert found.my_audit["gaps"].tolist() == [20, 0] and not found.my_piles
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def with_gaps(noise, rng, chance):
+        table = claims.numbers(noise, rng).assign(town=rng.choice(["p", "q", "r", None], claims.ROWS))
+        return table.assign(b=table["b"].mask(rng.random(claims.ROWS) < chance(table)))
+
+    def at_random(noise, rng):
+        return with_gaps(noise, rng, lambda table: 0.1)
+
+    def where_a_is_high(noise, rng):
+        return with_gaps(noise, rng, lambda table: 0.8 * (table["a"].rank(pct=True) > 0.6))
+
+    def finds_fault(found):
+        return found.my_piles or "unlike the rest" in found.printed
+
+    claims.assert_seldom_claimed(LAB, finds_fault, at_random, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "unlike the rest", where_a_is_high, tmp_path, MY_TARGET="y")

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from support import claims
 from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
 
 LAB = "06_attribute_transformation"
@@ -52,14 +53,14 @@ def test_values_on_edges_and_beyond_them_get_a_bin(lesson):
 @pytest.mark.parametrize("rows, classes", SIZES)
 def test_own_data(tmp_path, rows, classes):
     result = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="Kind")
-    assert list(result.my_audit.index) == ["Length", "Weight", "Noise", "Price"]
+    assert list(result.my_audit.index) == ["Weight", "Price", "Length", "Noise"]
     assert result.my_audit.loc["Weight", "share of distance (%)"] > 99.9
-    assert columns_left_out(result) == {"Sample ID", "Comment", "Site", "Batch"}
+    assert columns_left_out(result) == {"Sample ID", "Comment", "Batch"}
     assert rows_left_out(result) == gaps_in(rows)
-    assert ("random sample" in result.printed) == (rows > 2000)
-    accuracy = result.my_accuracy.loc["mean"]
-    assert accuracy["baseline"] == pytest.approx(100 / classes, abs=8)
-    assert accuracy.drop("baseline").min() > 90
+    assert ("random sample" in result.printed) == (rows > 10_000)
+    accuracy = result.my_accuracy
+    assert accuracy["baseline"] == pytest.approx(1 / classes, abs=0.08)
+    assert accuracy.drop("baseline").min() > 0.9
 
 
 def test_own_data_finds_a_drowned_feature_and_a_typo(tmp_path):
@@ -68,20 +69,46 @@ def test_own_data_finds_a_drowned_feature_and_a_typo(tmp_path):
     table = pd.DataFrame({"small": kind + rng.normal(0, 0.1, 200), "big": rng.normal(0, 1000, 200), "kind": kind})
     table["rare"] = (np.arange(200) < 6).astype(int)
     table.loc[50, "small"] = 1000
-    path = saved(tmp_path, pd.concat([table, table.head(3)]))
+    path = saved(tmp_path, pd.concat([table, table.head(9)]))
     result = own_data(LAB, MY_FILE=path, MY_TARGET="kind")
-    assert "3 repeated rows" in result.printed
+    assert "Left out 9 repeats" in result.printed
     scores = result.my_audit["largest robust score"]
     assert scores["small"] > 100 and scores["big"] < 10 and np.isnan(scores["rare"])
-    accuracy = result.my_accuracy.loc["mean"]
-    assert accuracy["robust"] > 90 and accuracy["raw"] < 65
+    assert result.my_accuracy["robust"] > 0.9 and result.my_accuracy["raw"] < 0.65
+    assert "Scaling helps: robust" in result.printed
 
 
 def test_own_data_without_classes(tmp_path):
     path = awkward_table(tmp_path)
     result = own_data(LAB, MY_FILE=path, MY_TARGET=None)
-    assert list(result.my_audit.index) == ["Length", "Weight", "Noise", "Price"]
+    assert list(result.my_audit.index) == ["Weight", "Price", "Length", "Noise"]
     assert result.my_audit.loc["Weight", "share of distance (%)"] > 99.9
-    assert "Kind" in columns_left_out(result) and not hasattr(result, "my_accuracy")
+    assert not hasattr(result, "my_accuracy")
     with pytest.raises(ValueError, match="not a class"):
         own_data(LAB, MY_FILE=path, MY_TARGET="Price")
+
+
+def test_own_data_keeps_rows_that_merely_coincide(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"grade": rng.integers(5, size=1500), "sex": rng.choice(["f", "m"], 1500)})
+    table["rich"] = ((table["grade"] > 2) & (table["sex"] == "m")) ^ (rng.random(1500) < 0.1)
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="rich")
+    assert len(found.my_features) == 1500 and found.my_accuracy["z-score"] == pytest.approx(0.9, abs=0.03)
+
+
+def test_own_data_says_when_scaling_gives_noise_a_vote(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(2, size=(200, 30))).add_prefix("noise_").assign(kind=rng.integers(2, size=200))
+    table["big"] = rng.normal(300 * table["kind"], 100)
+    assert "Scaling hurts" in own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="kind").printed
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def drowned(noise, rng):
+        table = claims.classes(noise, rng)
+        return table.assign(a=rng.normal(table["y"] == "yes", 0.15) / 1000, c=rng.normal(0, 1000, len(table)))
+
+    claims.assert_seldom_claimed(LAB, "Scaling h", claims.classes, tmp_path, MY_TARGET="y")
+    independent = ["skewed", "discrete", "gaps", "outlier"]  # in a series, a fold seldom holds both classes
+    claims.assert_usually_claimed(LAB, "Scaling helps", drowned, tmp_path, kinds=independent, MY_TARGET="y")

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
+from support import claims
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, own_data, saved
 
 LAB = "07_feature_selection"
 
@@ -40,13 +41,13 @@ def select(path, **settings):
 @pytest.mark.parametrize("rows, classes", SIZES)
 def test_own_data_keeps_the_informative_columns(tmp_path, rows, classes):
     found = select(awkward_table(tmp_path, rows, classes))
-    assert set(found.my_votes.index) == {"Length", "Weight", "Noise", "Price"}
+    assert set(found.my_votes.index) == {"Length", "Weight", "Noise", "Price", *found.my_columns.filter(like="Site")}
     assert found.my_votes["Noise"] == 0 and found.my_votes.sum() == 10
     assert found.my_scores["baseline"].mean() == pytest.approx(1 / classes)
     assert found.my_scores["selected"].mean() > 0.9
-    assert columns_left_out(found) == {"Sample ID", "Comment", "Site", "Batch"}
-    assert rows_left_out(found) == gaps_in(rows)
-    assert ("random sample" in found.printed) == (rows > 2000)
+    assert columns_left_out(found) == {"Sample ID", "Comment", "Batch"}
+    assert len(found.my_features) == min(rows, 3000)
+    assert ("random sample" in found.printed) == (rows > 3000)
 
 
 def test_own_data_finds_nothing_in_repeated_noise(tmp_path):
@@ -54,9 +55,9 @@ def test_own_data_finds_nothing_in_repeated_noise(tmp_path):
     table["Kind"] = ["ill", "well"] * 40
     path = saved(tmp_path, pd.concat([table] * 3))
     found = select(path, MY_BUDGET=10)
-    assert "160 rows that repeat" in found.printed
+    assert "Left out 160 repeats" in found.printed and "kept in" not in found.printed
     assert found.my_scores.mean().max() < 0.7
-    assert len(select(path, MY_DROP_REPEATS=False).my_features) == 240
+    assert len(select(path, **advice_in(found)).my_features) == 240
 
 
 @pytest.mark.parametrize(
@@ -64,10 +65,40 @@ def test_own_data_finds_nothing_in_repeated_noise(tmp_path):
     [
         ({"MY_TARGET": "Price"}, "not a class"),
         ({"MY_TARGET": "Colour"}, "no column"),
-        ({"MY_BUDGET": 0}, "between 1 and 4"),
-        ({"MY_BUDGET": 5}, "between 1 and 4"),
+        ({"MY_BUDGET": 0}, "1 or more"),
+        ({"MY_BUDGET": 1.5}, "whole number"),
     ],
 )
 def test_own_data_refuses_clearly(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         select(awkward_table(tmp_path), **settings)
+
+
+def test_own_data_selects_a_column_of_text(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"sex": rng.choice(["f", "m"], 300, p=[0.4, 0.6]), "age": rng.integers(18, 70, 300)})
+    table["Kind"] = np.where((table["sex"] == "f") ^ (rng.random(300) < 0.05), "saved", "lost")
+    found = select(saved(tmp_path, table), MY_BUDGET=4)
+    assert "Choosing 1 of 2" in found.printed and "sex = f: kept in 5 of 5" in found.printed
+    assert found.my_scores["selected"].mean() == pytest.approx(0.95, abs=0.03)
+
+
+def test_own_data_says_when_the_budget_is_too_small(tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 6)), columns=list("abcdef"))
+    path = saved(tmp_path, table.assign(Kind=table[list("abcd")].sum(axis=1) > 0))
+    assert "larger MY_BUDGET" in select(path, MY_BUDGET=2).printed
+    assert "larger MY_BUDGET" not in select(path, MY_BUDGET=4).printed
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def planted(noise, rng):
+        table = claims.classes(noise, rng)
+        return table.assign(a=rng.normal(table["y"] == "yes", 0.4))
+
+    def finds_something(found):
+        return "columns predict" in found.printed or "larger MY_BUDGET" in found.printed
+
+    claims.assert_seldom_claimed(LAB, finds_something, claims.classes, tmp_path, MY_TARGET="y", MY_BUDGET=1)
+    independent = ["skewed", "discrete", "gaps", "outlier"]  # in a series, a fold seldom holds both classes
+    claims.assert_usually_claimed(LAB, "a: kept in 5", planted, tmp_path, kinds=independent, MY_TARGET="y", MY_BUDGET=1)

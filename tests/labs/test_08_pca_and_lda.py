@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import labutils
+from support import claims
 from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
 from support.published import SMITH, SMITH_COMPONENTS, SMITH_COVARIANCE, SMITH_EIGENVALUES, SMITH_SCORES
 
@@ -53,33 +54,32 @@ def test_own_data_finds_the_shared_direction(tmp_path, rows, classes):
     assert list(found.my_features) == ["Length", "Weight", "Noise", "Price"]
     assert columns_left_out(found) == {"Sample ID", "Comment", "Site", "Batch"}
     assert rows_left_out(found) == gaps_in(rows)
-    assert ("random sample of 20,000" in found.printed) == (rows > 20_000)
+    assert ("random sample of 5,000" in found.printed) == (rows > 5000)
     # Three of the four features move as one, whatever their units, and the fourth is on its own.
     assert found.my_k == 2
-    assert_allclose(found.my_summary["share"][:2], [0.74, 0.25], atol=0.04)
+    assert_allclose(found.my_shares[:2], [0.74, 0.25], atol=0.04)
     assert_allclose(found.my_loadings.loc[0, ["Length", "Weight", "Price"]], 3**-0.5, atol=0.03)
-    assert found.my_summary["largest loadings"][1].startswith("Noise +")
-    accuracy = found.my_results["mean"]
+    assert found.my_real == 1 and found.my_loadings.loc[1].idxmax() == "Noise"
+    accuracy = found.my_scores.mean()
     assert accuracy["baseline"] == pytest.approx(1 / classes, abs=0.07)
     assert accuracy.drop("baseline").min() > 0.95
 
 
 def test_own_data_without_a_target(tmp_path):
     found = own_data(LAB, MY_FILE=awkward_table(tmp_path), MY_TARGET=None, MY_LEAVE_OUT=["Noise"])
-    assert found.my_k == 1 and "Accuracy" not in found.printed
+    assert found.my_k == 1 and "LDA" not in found.printed
 
 
 def test_own_data_shows_when_pca_drops_the_class_direction():
-    accuracy = own_data(LAB, MY_FILE=labutils.data_path("banknote"), MY_TARGET="class").my_results["mean"]
-    assert accuracy["LDA on all features"] > accuracy["LDA on PCs for 90%"] + 0.04
+    found = own_data(LAB, MY_FILE=labutils.data_path("banknote"), MY_TARGET="class")
+    assert "PCs for 90% lose to all features" in found.printed
 
 
 def test_own_data_is_not_fooled_by_more_features_than_rows(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 60))).add_prefix("gene_")
     path = saved(tmp_path, table.assign(group=["a", "b"] * 20))
     found = own_data(LAB, MY_FILE=path, MY_TARGET="group")
-    assert found.my_results["mean"].max() < 0.75
-    assert_allclose(found.my_summary["share"], found.my_summary["if shuffled"], atol=0.015)
+    assert "No component clearly" in found.printed and "does not clearly beat" in found.printed
 
 
 @pytest.mark.parametrize(
@@ -93,3 +93,27 @@ def test_own_data_is_not_fooled_by_more_features_than_rows(tmp_path):
 def test_own_data_refuses_clearly(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), **settings)
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def planted(noise, rng):
+        table = claims.classes(noise, rng)
+        size = rng.normal(table["y"] == "yes", 0.3)
+        return table.assign(a=size, b=rng.normal(size, 0.3), d=rng.normal(size, 0.3))
+
+    def verdicts(found):
+        return ["move together" in found.printed, "tells the classes apart" in found.printed]
+
+    claims.assert_seldom_claimed(LAB, lambda found: any(verdicts(found)), claims.classes, tmp_path, MY_TARGET="y")
+    independent = ["skewed", "discrete", "gaps", "outlier"]  # a series gets no verdict on its components
+    claims.assert_usually_claimed(
+        LAB, lambda found: all(verdicts(found)), planted, tmp_path, kinds=independent, MY_TARGET="y"
+    )
+
+
+def test_own_data_sees_a_rare_class(tmp_path):
+    rng = np.random.default_rng(0)
+    ill = rng.random(2000) < 0.05
+    path = saved(tmp_path, {"a": rng.normal(ill), "b": rng.normal(size=2000), "ill": ill})
+    assert own_data(LAB, MY_FILE=path, MY_TARGET="ill").my_scores["all features"].mean() > 0.63

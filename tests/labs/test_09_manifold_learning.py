@@ -1,10 +1,14 @@
 """Lab 09: its MDS, Isomap and scores against published and hand-worked figures, and its own-data section."""
 
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.decomposition import PCA
 
+from support import claims
 from support.lessons import awkward_table, columns_left_out, gaps_in, own_data, rows_left_out, saved
 from support.published import SMITH, SMITH_EIGENVALUES, SMITH_SCORES
 
@@ -53,9 +57,9 @@ def test_attention_by_hand(lesson):
     "rows, classes", [(150, 3), (150, 2), (30, 3), (30, 2), pytest.param(100_000, 3, marks=pytest.mark.slow)]
 )
 def test_own_data_keeps_the_classes_together(tmp_path, rows, classes):
-    found = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="Kind")
+    found = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="Kind", MY_LEAVE_OUT=["Site"])
     assert list(found.my_features) == ["Length", "Weight", "Noise", "Price"]
-    assert columns_left_out(found) == {"Sample ID", "Comment", "Site", "Batch"}
+    assert columns_left_out(found) == {"Sample ID", "Comment", "Batch"}
     assert rows_left_out(found) == gaps_in(rows)
     assert ("random sample of 1,000" in found.printed) == (rows > 1000)
     assert ("Isomap" in found.my_maps) != ("No Isomap" in found.printed)
@@ -63,7 +67,7 @@ def test_own_data_keeps_the_classes_together(tmp_path, rows, classes):
     # Three of the four features move as one, so the table is nearly flat.
     assert found.my_scores.loc["PCA", "distance order"] > 0.97
     # Within a class, nearly all the spread is the standardised noise.
-    assert_allclose(found.my_radii.mean(), 1.05, atol=0.15)
+    assert_allclose(found.radii(found.my_rows, found.my_labels).mean(), 1.05, atol=0.15)
 
 
 def test_own_data_unrolls_a_spiral_without_a_target(tmp_path):
@@ -81,23 +85,37 @@ def test_own_data_reports_repeats_islands_and_true_sizes(tmp_path):
         kind=np.repeat(["a", "b"], 30)
     )
     found = own_data(LAB, MY_FILE=saved(tmp_path, pd.concat([table[:7], table])), MY_TARGET="kind")
-    assert "7 repeated rows" in found.printed and "separate islands" in found.printed
-    assert found.my_radii["b"] / found.my_radii["a"] == pytest.approx(5, rel=1e-3)
+    assert "Left out 7 repeats" in found.printed and "separate islands" in found.printed
+    radii = found.radii(found.my_rows, found.my_labels)
+    assert radii["b"] / radii["a"] == pytest.approx(5, rel=1e-3)
 
 
-def test_own_data_refuses_a_few_rows_repeated(tmp_path):
-    path = saved(tmp_path, {"x": [0, 1] * 20, "y": [0, 0, 1, 1] * 10})
-    with pytest.raises(ValueError, match="10 different rows"):
-        own_data(LAB, MY_FILE=path, MY_TARGET=None)
+def test_own_data_maps_categories_and_says_when_few_rows_differ(tmp_path):
+    path = saved(tmp_path, {"x": [0, 1] * 20, "y": ["p", "p", "q", "q"] * 10})
+    found = own_data(LAB, MY_FILE=path, MY_TARGET=None)
+    assert "Only 4 rows differ" in found.printed and found.my_rows.shape == (40, 3)
 
 
 @pytest.mark.parametrize(
     "settings, message",
     [
         ({"MY_TARGET": "Price"}, "not a class"),
-        ({"MY_TARGET": "Kind", "MY_LEAVE_OUT": ["Length", "Weight", "Price"]}, "needs 2 usable columns"),
+        ({"MY_TARGET": "Kind", "MY_LEAVE_OUT": ["Length", "Weight", "Price", "Site"]}, "needs 2 usable columns"),
     ],
 )
 def test_own_data_refuses_clearly(tmp_path, settings, message):
     with pytest.raises(ValueError, match=message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), **settings)
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def planted(noise, rng):
+        table = claims.classes(noise, rng)
+        return table.assign(a=rng.normal(table["y"] == "yes", 0.2))
+
+    # The verdict is drawn from the table, so a quick map can stand in for t-SNE.
+    with mock.patch("sklearn.manifold.TSNE", lambda **settings: PCA(2)):
+        claims.assert_seldom_claimed(LAB, "share a class", claims.classes, tmp_path, MY_TARGET="y")
+        independent = ["skewed", "discrete", "gaps", "outlier"]  # a series gets no verdict
+        claims.assert_usually_claimed(LAB, "share a class", planted, tmp_path, kinds=independent, MY_TARGET="y")

@@ -1,13 +1,15 @@
 """Lab 10: its line against NIST's certified figures and statsmodels, and its own-data section on awkward files."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose
 from scipy import stats
 
 import labutils
-from support.lessons import SIZES, awkward_table, columns_left_out, own_data, saved
+from support import claims
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, own_data, saved
 from support.published import NORRIS_X, NORRIS_Y
 
 LAB = "10_simple_linear_regression"
@@ -75,7 +77,7 @@ def test_own_data_recovers_the_price_of_length(tmp_path, rows, classes):
     assert columns_left_out(found) == {"Sample ID", "Comment", "Site", "Batch", "Kind"}
     assert found.my_name == "Length" and len(found.my_x) == rows, "gaps in another column cost no rows"
     assert_allclose([found.my_b, found.my_w], [10, 3], rtol=0.1)
-    errors = found.my_summary["RMSE"]
+    errors = found.my_errors
     assert errors["line"] == pytest.approx(1, abs=0.3) and errors["baseline"] > 5
 
 
@@ -86,7 +88,7 @@ def test_own_data_takes_a_named_feature_with_gaps_and_finds_nothing_in_noise(tmp
     want = sm.OLS(table["Price"], sm.add_constant(table["Noise"])).fit().conf_int().loc["Noise"]
     assert_allclose([found.my_low, found.my_high], want)
     assert f"the {len(table)} rows" in found.printed and "Logs not tried" in found.printed
-    assert found.my_summary.loc["line", "RMSE"] > 0.98 * found.my_summary.loc["baseline", "RMSE"]
+    assert "No clear sign" in found.printed
 
 
 def test_own_data_picks_a_falling_power_law_and_prefers_logs(tmp_path):
@@ -94,7 +96,8 @@ def test_own_data_picks_a_falling_power_law_and_prefers_logs(tmp_path):
     x = rng.uniform(1, 10, 200)
     found = own_table(tmp_path, {"other": rng.normal(size=200), "x": x, "y": rng.lognormal(0, 0.03, 200) / x})
     assert found.my_name == "x"
-    assert found.my_summary.loc["logs", "RMSE"] < found.my_summary.loc["line", "RMSE"] / 3
+    assert found.my_errors["logs"] < found.my_errors["line"] / 3
+    assert "y falls with x" in found.printed and "Logs predict better than the line" in found.printed
 
 
 def test_own_data_takes_a_run_of_years(tmp_path):
@@ -114,9 +117,9 @@ def test_own_data_takes_a_feature_of_two_values(tmp_path):
     [
         ({"MY_TARGET": "Colour"}, "no column 'Colour'"),
         ({"MY_TARGET": "Kind"}, "must hold numbers"),
-        ({"MY_TARGET": "Batch"}, "three values or more"),
-        ({"MY_FEATURE": "Site"}, "Choose MY_FEATURE from.*Length"),
-        ({"MY_FEATURE": "Price"}, "Choose MY_FEATURE"),
+        ({"MY_TARGET": "Batch"}, "numbers that vary"),
+        ({"MY_FEATURE": "Site"}, "no column of numbers.*Length"),
+        ({"MY_FEATURE": "Price"}, "no column of numbers"),
     ],
 )
 def test_own_data_refuses_clearly(tmp_path, settings, message):
@@ -124,6 +127,42 @@ def test_own_data_refuses_clearly(tmp_path, settings, message):
         own_data(LAB, MY_FILE=awkward_table(tmp_path), **{"MY_TARGET": "Price"} | settings)
 
 
-def test_own_data_refuses_a_target_of_two_classes(tmp_path):
-    with pytest.raises(ValueError, match="three values or more"):
-        own_table(tmp_path, {"x": np.arange(20) ** 2, "y": [0, 1] * 10})
+def test_own_data_sends_a_target_of_two_classes_to_logistic_regression(tmp_path):
+    assert "Lab 13" in own_table(tmp_path, {"x": np.arange(20) ** 2, "y": [0, 1] * 10}).printed
+
+
+def test_own_data_counts_a_date_in_days_and_sets_a_typo_aside(tmp_path):
+    y = 0.002 * np.arange(30) + np.random.default_rng(0).normal(0, 0.002, 30)
+    y[4] = 500
+    columns = {"day": pd.date_range("2024-03-01", periods=30), "y": y}
+    found = own_table(tmp_path, columns, MY_FEATURE="Day")
+    assert found.my_w == pytest.approx(0.002, rel=0.1) and "y rises with day" in found.printed
+    assert "No clear sign" in own_table(tmp_path, columns, MY_FEATURE="Day", **advice_in(found)).printed
+
+
+@pytest.mark.slow
+def test_own_data_verdict(tmp_path):
+    def planted(noise, rng):
+        table = claims.numbers(noise, rng)
+        table["a"] = table["a"].clip(upper=table["a"].quantile(0.97))
+        return table.assign(y=table["a"] + rng.normal(0, 0.5 * table["a"].std(), len(table)))
+
+    def finds_something(found):
+        return any(words in found.printed for words in ["A clear slope", "Logs predict", "residuals curve"])
+
+    claims.assert_seldom_claimed(LAB, finds_something, claims.numbers, tmp_path, MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "y rises with a", planted, tmp_path, MY_TARGET="y")
+
+
+@pytest.mark.slow
+def test_own_data_tells_a_curve_from_a_funnel(tmp_path):
+    def funnel(noise, rng):
+        x = rng.uniform(0, 3, claims.ROWS)
+        return pd.DataFrame({"x": x, "y": x + x**2 * rng.normal(size=len(x))})
+
+    def arch(noise, rng):
+        x = rng.uniform(-2, 2, claims.ROWS)
+        return pd.DataFrame({"x": x, "y": rng.normal(-(x**2))})
+
+    claims.assert_seldom_claimed(LAB, "residuals curve", funnel, tmp_path, kinds=["gaps"], MY_TARGET="y")
+    claims.assert_usually_claimed(LAB, "residuals curve", arch, tmp_path, kinds=["gaps"], MY_TARGET="y")
