@@ -854,10 +854,9 @@ if my_target is not None:
     my_skill = labutils.lead(my_scores[my_best], my_scores["baseline"], tried=3)
     if my_skill.clear:
         print(f"LDA tells the classes apart ({my_skill}).")
-        for name in ["2 PCs", "PCs for 90%"]:
-            loss = labutils.lead(my_scores["all features"], my_scores[name])
-            words = "lose to" if loss.clear else "are not clearly worse than"
-            print(f"{name} {words} all features ({loss}).")
+        my_loss = labutils.lead(my_scores["all features"], my_scores["PCs for 90%"])
+        my_words = "lose to" if my_loss.clear else "are not clearly worse than"
+        print(f"PCs for 90% {my_words} all features ({my_loss}).")
     else:
         print(f"LDA does not clearly beat the baseline ({my_skill}).")
 
@@ -865,9 +864,10 @@ if my_target is not None:
 # Try to name only the components that beat the shuffles. For the biopsies, PC1 rises with every measurement, and most with
 # those of a dented outline. Later components face a stern test, because the early ones have left them less to share.
 #
-# If the components for 90% lose to all the features, your classes differ along a quiet direction, as the banknotes do.
-# If only two components lose, the map above shows more overlap than the table has. And if LDA fails altogether, the classes
-# may still differ in a way that no flat cut can follow.
+# If the components for 90% lose to all the features, your classes differ along a quiet direction. Read the size of the
+# loss: for the biopsies it is a point or two, and for the banknotes far more. If two components score well below the rest,
+# the map above shows more overlap than the table has. And if LDA fails altogether, the classes may still differ in a way
+# that no flat cut can follow.
 #
 # ## Check your understanding
 #
