@@ -711,7 +711,7 @@ else:
 
 # %%
 my_reversed = []
-if my_groups is not None and not my_in_order:
+if my_groups is not None and not my_links.empty and not my_in_order:
     for (x, y), pair in my_links.iterrows():
         pooled, inside = pair["Spearman"], pair["within groups"]
         if pooled * inside < 0 and abs(inside) > my_luck:

@@ -790,7 +790,7 @@ print(labutils.significant(my_shown, 5).to_string())
 
 # %% [markdown]
 # The first row is the grand total, and finer cuboids follow. Read `min` and `max` first,
-# since a code such as -999 spoils every total that holds it. Then ask whether a total means anything: sales add up, but
+# since a numeric code for "unknown" spoils every total that holds it. Then ask whether a total means anything: sales add up, but
 # prices and temperatures do not. If repeated rows are not separate events, they inflate the totals as a repeated key did.
 #
 # Biscoe's penguins are much the heaviest; add `"Species"` to the dimensions to see why. A cube describes these rows and

@@ -673,7 +673,7 @@ assert abs(100 * accuracy - scores["logistic, one-hot"].mean()) < 1.5
 # ## On your own data
 #
 # What is wrong with your table, and is it safe to drop the rows with gaps? Name a file and the column to be predicted, or
-# `None`. The reader already takes `?` and the like for gaps. A sentinel is different: 0 is impossible for a blood pressure
+# `None`. In a CSV file, `?` and the like are already read as gaps. A sentinel is different: 0 is impossible for a blood pressure
 # and common for a number of children, so declare those column by column, once the audit has shown them to you.
 
 # %% tags=["own-data"]
@@ -719,12 +719,13 @@ my_rows = pd.concat([my_features, my_target], axis=1)
 my_piles = {}
 for name, column in my_rows.select_dtypes("number").items():
     for value in piles(column):
-        my_piles.setdefault(name, []).append(value)
-        print(f"{name} piles up at {value:g}, in {(column == value).sum():,} rows.")
+        if value != column.median():  # or it is simply the usual answer
+            my_piles.setdefault(name, []).append(value)
+            print(f"{name} piles up at {value:g}, in {sum(column == value):,} rows.")
 if my_piles:
     print(f"  For those that mean 'unknown': MY_SENTINELS = {my_piles}")
 else:
-    print("No column piles up at an extreme.")
+    print("No suspicious pile at either end of a column.")
 
 # %% [markdown]
 # A pile may be true, as a spend of zero is, so look up what it means before you declare it.

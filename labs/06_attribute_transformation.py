@@ -740,8 +740,9 @@ labutils.significant(my_audit.head(30))
 # a logarithm. A robust score above about 10 is worth looking up in the file before you trust z-scores; `NaN` means that
 # the middle half of the column is one value, so that it has no such score.
 #
-# Now we try each scaler with k-NN, on the same five folds. A category becomes a column of zeros and ones, which we leave
-# as it is: the z-score of a rare category would be enormous.
+# Now we try each scaler with k-NN, on the same five folds. Each category gets a column of zeros and ones. The scalers
+# skip those, since the z-score of a rare category would be enormous. Two rows of different categories differ in two such
+# columns, so we divide by $\sqrt{2}$ to put them one unit apart.
 
 # %%
 from sklearn.compose import make_column_transformer
@@ -749,6 +750,7 @@ from sklearn.compose import make_column_transformer
 if my_target is not None:
     my_in_order = labutils.in_sequence(my_features, my_target, known=MY_IN_ORDER)
     my_columns = pd.get_dummies(my_features, prefix_sep=" = ", dtype=float)
+    my_columns[my_columns.columns.difference(my_numbers.columns)] /= np.sqrt(2)
     my_judge = KNeighborsClassifier(min(10, len(my_columns) // 6))
     my_models = {"raw": my_judge}
     for name, scaler in SCALERS.items():

@@ -714,9 +714,8 @@ from labutils.features import find_column  # forgives capitals and spaces
 if MY_FEATURE is None:
     my_name = my_features.corrwith(my_target).abs().idxmax()
     my_tried = my_features.shape[1]
-    print(
-        f"Took the best of {my_tried:,} features. The more tried, the more it flatters."
-    )
+    if my_tried > 1:
+        print(f"Took the best of {my_tried:,} features, which flatters its fit.")
 else:
     my_name = find_column(my_features.columns, MY_FEATURE, "column of numbers")
     my_tried = 1
@@ -777,19 +776,32 @@ labutils.significant(my_errors.to_frame("RMSE"))
 
 # %% [markdown]
 # Now the verdict. The best of many features always has some slope, so we multiply its p-value by the number tried, as
-# Bonferroni would. A few far rows can make a slope too, so the line must also beat the baseline. In a series the p-value is
-# worthless, and the folds must decide alone: `labutils.lead` asks whether the gain, fold by fold, is more than chance allows.
+# Bonferroni would. A few far rows can make a slope too, so the line must also beat the baseline.
+#
+# In a series that p-value is worthless, because two columns that merely drift often line up. There the line has two ways to
+# prove itself. It can beat the baseline, fold by fold, by more than chance allows, which `labutils.lead` judges. Or we cut
+# the series into twelve stretches, and from each to the next the target nearly always moves as the line says it should.
 
 # %%
-my_p = stats.linregress(my_x, my_y).pvalue
 if my_in_order:
-    my_clear = labutils.lead(
-        my_scores["line"], my_scores["baseline"], tried=my_tried
-    ).clear
-    print("In a series, the interval and the band above are too narrow.")
+    my_stretch = np.arange(len(my_x)) * 12 // len(my_x)
+    my_means = (
+        pd.DataFrame({"line": my_w * my_x, "truth": my_y}).groupby(my_stretch).mean()
+    )
+    my_steps = my_means.diff().dropna()
+    my_right = sum(my_steps["line"] * my_steps["truth"] > 0)
+    my_p = stats.binomtest(my_right, len(my_steps), alternative="greater").pvalue
+    my_lead = labutils.lead(my_scores["line"], my_scores["baseline"], tried=my_tried)
+    my_clear = my_lead.clear or my_p * my_tried < 0.01  # strict, as steps overlap
+    print(
+        f"On the folds: {my_lead}. Steps called right: {my_right} of {len(my_steps)}."
+    )
+    print("In a series, the interval and the band above are usually too narrow.")
 else:
+    my_p = stats.linregress(my_x, my_y).pvalue
     my_clear = my_p * my_tried < 0.05 and my_errors["line"] < my_errors["baseline"]
 
+# %%
 if my_clear:
     print(f"A clear slope: {my_target.name}", "rises" if my_w > 0 else "falls", end=" ")
     print(f"with {my_name}.")

@@ -92,8 +92,9 @@ def test_own_data_takes_zero_for_a_gap_in_one_column_only(tmp_path):
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"pressure": rng.integers(60, 100, 200), "children": rng.poisson(1, 200)})
     table.loc[:19, "pressure"] = 0
+    table["claims"] = np.where(rng.random(200) < 0.8, 0, rng.integers(100, 900, 200))
     found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET=None, MY_SENTINELS={"Pressure": 0})
-    assert found.my_audit["gaps"].tolist() == [20, 0] and not found.my_piles
+    assert found.my_audit["gaps"].tolist() == [20, 0, 0] and not found.my_piles
 
 
 @pytest.mark.slow

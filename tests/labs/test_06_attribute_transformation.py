@@ -52,7 +52,7 @@ def test_values_on_edges_and_beyond_them_get_a_bin(lesson):
 
 @pytest.mark.parametrize("rows, classes", SIZES)
 def test_own_data(tmp_path, rows, classes):
-    result = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="Kind")
+    result = own_data(LAB, MY_FILE=awkward_table(tmp_path, rows, classes), MY_TARGET="Kind", MY_LEAVE_OUT=["Site"])
     assert list(result.my_audit.index) == ["Weight", "Price", "Length", "Noise"]
     assert result.my_audit.loc["Weight", "share of distance (%)"] > 99.9
     assert columns_left_out(result) == {"Sample ID", "Comment", "Batch"}

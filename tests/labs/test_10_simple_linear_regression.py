@@ -166,3 +166,17 @@ def test_own_data_tells_a_curve_from_a_funnel(tmp_path):
 
     claims.assert_seldom_claimed(LAB, "residuals curve", funnel, tmp_path, kinds=["gaps"], MY_TARGET="y")
     claims.assert_usually_claimed(LAB, "residuals curve", arch, tmp_path, kinds=["gaps"], MY_TARGET="y")
+
+
+def test_own_data_sees_the_rise_of_carbon_dioxide_through_its_seasons():
+    found = own_data(LAB, MY_FILE=labutils.data_path("co2"), MY_TARGET="co2", MY_FEATURE="date")
+    assert found.my_in_order and "co2 rises with date" in found.printed
+
+
+@pytest.mark.slow
+def test_own_data_seldom_takes_a_random_walk_for_a_trend(tmp_path):
+    def by_year(noise, rng):
+        return claims.numbers(noise, rng).assign(year=1900 + np.arange(claims.ROWS))
+
+    settings = {"MY_TARGET": "y", "MY_FEATURE": "year"}
+    claims.assert_seldom_claimed(LAB, "A clear slope", by_year, tmp_path, kinds=["random walk", "skewed"], **settings)
