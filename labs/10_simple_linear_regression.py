@@ -776,7 +776,8 @@ labutils.significant(my_errors.to_frame("RMSE"))
 
 # %% [markdown]
 # Now the verdict. The best of many features always has some slope, so we multiply its p-value by the number tried, as
-# Bonferroni would. A few far rows can make a slope too, so the line must also beat the baseline.
+# Bonferroni would, and hold a search to a stricter level than one planned question.
+# A few far rows can make a slope too, so the line must also beat the baseline.
 #
 # In a series that p-value is worthless, because two columns that merely drift often line up. There the line has two ways to
 # prove itself. It can beat the baseline, fold by fold, by more than chance allows, which `labutils.lead` judges. Or we cut
@@ -799,7 +800,8 @@ if my_in_order:
     print("In a series, the interval and the band above are usually too narrow.")
 else:
     my_p = stats.linregress(my_x, my_y).pvalue
-    my_clear = my_p * my_tried < 0.05 and my_errors["line"] < my_errors["baseline"]
+    my_level = 0.05 if my_tried == 1 else 0.01
+    my_clear = my_p * my_tried < my_level and my_errors["line"] < my_errors["baseline"]
 
 # %%
 if my_clear:
