@@ -84,7 +84,13 @@ def _earlier_settings(folder: Folder, key: Key) -> tuple[str, str | None]:
     """Return the class's LMS and the gradebook's column, refusing a folder that is not for this lab."""
     if not folder.state_path.exists():
         return "", None
-    stored = json.loads(folder.state_path.read_bytes())
+    try:
+        stored = json.loads(folder.state_path.read_bytes())
+    except ValueError:
+        raise Refusal(
+            f"{folder.state_path} is damaged. Grade into a new --out folder, and give --marks a copy of "
+            f"{folder.sheet_path} without its version column."
+        ) from None
     if stored["format"] > FORMAT:
         raise Refusal(f"{folder.path} was written by a newer labutils. Upgrade to go on with it.")
     if stored["lab"] != key.name:

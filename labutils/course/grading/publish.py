@@ -8,7 +8,7 @@ from labutils.course.grading.lms.moodle import MoodleWorksheet
 from labutils.course.grading.pages.site import write_pages
 from labutils.course.grading.records import format_1, merge
 from labutils.course.grading.records.folder import Folder
-from labutils.course.grading.records.marks import Row, basis_of, combine, describe, issue, key_changes
+from labutils.course.grading.records.marks import Row, combine, describe, issue, key_changes
 from labutils.course.grading.records.results import GRADED, Result
 from labutils.course.grading.records.sheets import grades_csv, read_sheet, sheet_csv
 from labutils.course.grading.records.state import State
@@ -84,10 +84,8 @@ class Publication:
         for student in state.members:
             # Figures are left for the pages to fetch, one student at a time.
             result = results[student.uid] = replace(Result.load(folder.result_path(student)), figures={})
-            if student.versions:
-                now = {name: basis_of(name, asked, student, result) for name, asked in state.questions.items()}
-                format_1.complete(student, now)
-            else:
+            format_1.complete(student, result, state.questions, folder)
+            if not student.versions:
                 issue(combine(self.key, state, student, result))
 
         # Read again, since marking may have gone on during a long run. If it is saved after this, it is set aside.

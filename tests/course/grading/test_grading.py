@@ -1,6 +1,8 @@
 """From an LMS download to a filled gradebook, with the notebooks really run."""
 
+import hashlib
 import io
+import json
 import os
 import shutil
 import signal
@@ -113,3 +115,17 @@ def test_a_worksheet_and_marks_stored_in_format_1_still_open(tmp_path):
     assert list(row.values()) == ["ann", "graded", "8.5", "0", "2", "4", "2.5"]
     assert not list((stored / "out").glob("*-yours-*"))
     assert read_rows(stored / "out" / "marks.csv")["ann"]["comment"] == "Nearly"
+
+
+@pytest.mark.parametrize("answer, mark", [("They can be compared.", "2.5"), ("They can be added.", "")])
+def test_a_format_1_mark_outlasts_the_code_that_was_shown_with_its_answer(tmp_path, answer, mark):
+    stored = shutil.copytree(Path(__file__).with_name("stored") / "format_1", tmp_path / "stored")
+    shown = "They can be compared.\n\nprint(prices)"
+    result, state = (stored / "out" / ".grading" / name for name in ("results/ann.json", "state.json"))
+    result.write_text(json.dumps(json.loads(result.read_text()) | {"written": {"q4": shown}}))
+    marked = {"ann": {"q4": ["2.5", hashlib.sha256(shown.encode()).hexdigest()[:16]]}}
+    state.write_text(json.dumps(json.loads(state.read_text()) | {"marked": marked}))
+    student = Student(q4=answer)
+    student.insert("print(prices)", before=student.cells[student.cells.index(student.cell("q4")) + 1])
+    write_files(stored / "in", {"ann.ipynb": student})
+    assert grade(stored / "in", stored / "out", lab=stored / "sample_key.ipynb")["ann"]["q4"] == mark

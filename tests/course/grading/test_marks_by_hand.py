@@ -261,6 +261,17 @@ def test_work_that_cannot_be_graded_counts_once_every_question_is_marked(course)
     assert course.uploaded()[1] == "4"
 
 
+def test_the_sheet_rescues_the_marks_of_a_damaged_folder(course):
+    edit(course.sheet, {ANN: {"q4": "2"}})
+    course.grade()
+    (course.out / ".grading" / "state.json").write_text("{")
+    assert "without its version column" in course.refusal()
+    copy = copy_for(course, "rescued.csv", {ANN: {"version": ""}, BO: {"version": ""}})
+    course.out = course.folder / "new"
+    course.grade("--marks", copy)
+    assert course.marks("q4")[ANN] == "2"
+
+
 def test_a_second_run_at_once_is_refused(course):
     with Folder(course.out).locked():
         assert "Another run" in course.refusal()

@@ -51,7 +51,7 @@ def test_students_text_is_inert(text):
         ("**bold** and `code`", "<strong>bold</strong> and <code>code</code>"),
         (r"$\frac{a_1}{b_1}$", "<mfrac>"),
         ("$$\n\\begin{aligned} a &= b \\\\ c &= d \\end{aligned}\n$$", "<mtable"),
-        ("\\begin{equation}\nx^2\n\\end{equation}", "<msup>"),
+        ("So\n\\begin{equation}\nx^2\n\\end{equation}", "<msup>"),
         (r"$x^1^2$", "<code>x^1^2</code>"),
         ("$5 or $10", "$5 or $10"),
         ("a<b and b>c", "a&lt;b and b&gt;c"),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from labutils.course import Refusal
 from labutils.course.grading.lms import Origin, Person, letters, person
-from labutils.course.grading.lms.gradebook import Gradebook, Line, Table
+from labutils.course.grading.lms.gradebook import Gradebook, Line, Table, number
 
 NAME = "Canvas"
 ANONYMOUS = "anon"
@@ -86,9 +86,12 @@ class CanvasGradebook(Gradebook):
             self.column = self.only([index for index, title in titles.items() if _names_lab(title, lab)])
         identity = headings.index("section") + 1 if "section" in headings else min(titles, default=self.column)
         self.kept = sorted({*range(identity), self.column})
-        # Lines without an id stand above the students: "Points Possible", and perhaps one on how marks are posted.
-        above = [line for line in table.lines[1:3] if not line[self.id_column] and line[0]]
-        self.maximum = self.one_number({line[self.column] for line in above})
+        self.maximum = self.one_number(self._points_possible())
+
+    def _points_possible(self) -> set[str]:
+        """Lines without an id stand above the students: "Points Possible", and an unlabelled one on posting marks."""
+        above = [line for line in self.table.lines[1:3] if not line[self.id_column]]
+        return {line[self.column] for line in above if line[0] or number(line[self.column])}
 
     def lines_of(self, person: Person) -> list[Line]:
         ids = self.groups.get(person.id, [person.id])

@@ -1,18 +1,22 @@
 """Open a marks folder of format 1, where marks.csv itself was the record and students went by name."""
 
+import contextlib
 import hashlib
 import re
+from pathlib import Path
 from typing import Any
 
+from labutils.course.grading.cells import read_cells
 from labutils.course.grading.lms import Person, canvas, moodle
 from labutils.course.grading.records.folder import Folder
 from labutils.course.grading.records.marks import basis_of
 from labutils.course.grading.records.merge import Sheet, merge
-from labutils.course.grading.records.results import Result
+from labutils.course.grading.records.results import GRADED, Result
 from labutils.course.grading.records.sheets import STUDENT, VERSION, read_rows, read_sheet, unknown_columns
 from labutils.course.grading.records.state import Basis, State, Student, Version
 
 EARLIER = "format-1"  # where the old pages and sheet go, since nothing recorded whether they had been edited
+VERSION_NAME = "format 1"
 
 
 def migrate(stored: dict[str, Any], state: State, folder: Folder, lms: str) -> None:
@@ -23,7 +27,8 @@ def migrate(stored: dict[str, Any], state: State, folder: Folder, lms: str) -> N
         if folder.result_path(student).exists():
             result = Result.load(folder.result_path(student))
             bases = {name: _basis(name, state, student, result, marked) for name in state.questions}
-            student.version = "format 1"
+            result.save(_earlier_result(student, folder))
+            student.version = VERSION_NAME
             student.versions[student.version] = Version({}, {}, bases)
             state.students[student.uid] = student
     _read_totals(state, folder)
@@ -50,17 +55,42 @@ def put_away_old_files(state: State, folder: Folder) -> None:
         if old.exists() and not new.exists():
             new.parent.mkdir(parents=True, exist_ok=True)
             old.rename(new)
+    with contextlib.suppress(OSError):  # it is not there, or holds someone's own file
+        (folder.path / "written").rmdir()
 
 
-def complete(student: Student, now: dict[str, Basis]) -> None:
-    """Format 1 kept no code, so its marks are tied to the code that the first run after it finds."""
-    for name, basis in now.items():
+def complete(student: Student, result: Result, questions: dict[str, Basis], folder: Folder) -> None:
+    """Format 1 kept no code, so its marks are tied to the answers that the first run after it finds."""
+    bases = student.versions[VERSION_NAME].bases if VERSION_NAME in student.versions else {}
+    for name, old in bases.items():
+        if old.work is not None or name not in questions:
+            continue
+        now = basis_of(name, questions[name], student, result)
+        bases[name] = old._replace(work=now.work)
+        if old.words != now.words and _only_lost_its_code(name, old, student, result, folder):
+            bases[name] = bases[name]._replace(words=now.words)
         for entry in student.entries.get(name, []):
-            if entry.basis and entry.basis.work is None:
-                entry.basis = entry.basis._replace(work=basis.work)
-        for version in student.versions.values():
-            if name in version.bases and version.bases[name].work is None:
-                version.bases[name] = version.bases[name]._replace(work=basis.work)
+            if entry.basis == old:
+                entry.basis = bases[name]
+
+
+def _only_lost_its_code(name: str, old: Basis, student: Student, result: Result, folder: Folder) -> bool:
+    """Format 1 took code cells below a written answer for part of it. Without them, it is still the same answer."""
+    earlier = Result.load(_earlier_result(student, folder))
+    copies = [copy for file, copy, _ in student.files if file == result.file]
+    if result.status != GRADED or not copies or basis_of(name, old, student, earlier).words != old.words:
+        return False
+    code = "\n".join(cell.source for cell in read_cells(folder.copy_path(copies[0]).read_bytes()) if cell.is_code)
+    marked, found = _lines(earlier.written.get(name, "")), _lines(result.written.get(name, ""))
+    return found <= marked <= found | _lines(code)
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.splitlines()} - {""}
+
+
+def _earlier_result(student: Student, folder: Folder) -> Path:
+    return folder.private / EARLIER / f"{student.stem}.json"
 
 
 def _student(name: str, folder: Folder, lms: str) -> Student:

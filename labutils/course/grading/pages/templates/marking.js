@@ -198,7 +198,7 @@ function verdict() {
   if (answer.hint) parts.push(label("What the student is told"), make("p", { className: "text", innerHTML: answer.hint }));
   if (answer.failed) {
     parts.push(label(answer.failed === "hidden" ? "The hidden check that failed" : "The worksheet's check that failed"));
-    parts.push(make("p", { className: "text", innerHTML: answer.finding ?? "" }));
+    if (answer.finding !== answer.hint) parts.push(make("p", { className: "text", innerHTML: answer.finding ?? "" }));
     parts.push(make("div", { innerHTML: question.checks[answer.failed] }));
   }
   return parts;
