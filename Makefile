@@ -23,14 +23,15 @@ test-seeds: .venv/.dev
 test-latest: $(BIN)/uv
 	$(BIN)/uv venv -q --clear --python $(BIN)/python _build/latest
 	$(BIN)/uv pip install -q --compile-bytecode --python _build/latest/bin/python -e ".[test]"
-	_build/latest/bin/pytest -q -n auto --dist loadscope --nbval --nbval-current-env labs tests/labs/test_questions.py
+	_build/latest/bin/pytest -q -n auto --dist loadscope --nbval --nbval-current-env labs tests/labs/test_questions.py \
+		tests/labs/test_sittings.py
 
 # Refresh and check one lab: make lab LAB=08
 lab: .venv/.dev
 	$(BIN)/ruff check labs/$(LAB)_*.py $(wildcard labs/solutions/$(LAB)_*.py)
 	$(BIN)/labutils refresh $(LAB)
 	$(BIN)/pytest -q --nbval --nbval-current-env -k $(LAB)_ labs/$(LAB)_*.ipynb $$(find labs/*/ -maxdepth 1 -name "$(LAB)_*.ipynb") \
-		tests/labs/test_notebooks.py tests/labs/test_questions.py $(wildcard tests/labs/test_$(LAB)_*.py)
+		tests/labs/test_notebooks.py tests/labs/test_questions.py tests/labs/test_sittings.py $(wildcard tests/labs/test_$(LAB)_*.py)
 
 # Everything, or some groups: make bench ONLY="lessons mining"
 bench: .venv/.dev

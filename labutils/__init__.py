@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from labutils.readers.tables import read_table as read_table
     from labutils.sections import significant as significant
     from labutils.sections import start_afresh as start_afresh
+    from labutils.sliders import slider as slider
     from labutils.source import show_source as show_source
     from labutils.verdicts import folds as folds
     from labutils.verdicts import hold_out as hold_out
@@ -54,6 +55,7 @@ _MODULE_OF = {
     "score_models": "verdicts",
     "show_source": "source",
     "significant": "sections",
+    "slider": "sliders",
     "start_afresh": "sections",
     "usable": "features.choose",
     "usable_ratings": "features.ratings",

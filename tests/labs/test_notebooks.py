@@ -5,6 +5,7 @@ import re
 import pytest
 
 from labutils.course.catalogue import all_labs
+from labutils.course.lessons import has_sittings
 from labutils.course.notebooks import read_notebook
 from labutils.paths import course_root
 from support import guards, lessons
@@ -31,7 +32,7 @@ def test_stored_notebook_passes_the_guards(source):
     notebook = stored(source)
     assert_none(guards.out_of_step(read_notebook(source), notebook))
     assert_none(fault for guard in guards.STORED_GUARDS for fault in guard(notebook))
-    assert source.with_suffix(".ipynb").stat().st_size < 1_100_000
+    assert source.with_suffix(".ipynb").stat().st_size < (1_550_000 if has_sittings(notebook.cells) else 1_100_000)
 
 
 @each(LESSONS)

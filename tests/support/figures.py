@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 
 import pytest
 from PIL import Image, ImageChops, ImageFilter, ImageStat
@@ -10,11 +11,17 @@ from PIL import Image, ImageChops, ImageFilter, ImageStat
 VISIBLE_STEP = 24
 MAX_VISIBLE_PIXELS = 30
 MAX_MEAN_STEP = 0.5
+FRAME = r"data:image/webp;base64,([\w+/=]+)"
 
 
 def figures(outputs):
     data = [output.get("data", {}) for output in outputs]
     return [bundle[kind] for bundle in data for kind in ("image/png", "image/jpeg") if kind in bundle]
+
+
+def frames(outputs):
+    """The pictures behind sliders."""
+    return [frame for output in outputs for frame in re.findall(FRAME, output.get("data", {}).get("text/html", ""))]
 
 
 def difference(stored, drawn):
@@ -32,9 +39,12 @@ def difference(stored, drawn):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
+    if hasattr(item.parent, "sanitize_patterns"):
+        item.parent.sanitize_patterns[FRAME] = "FRAME"  # or nbval would compare a slider's frames byte by byte
     result = yield
     if getattr(item, "test_outputs", None) is not None and item.options["check"]:
-        for stored, drawn in zip(figures(item.cell.outputs), figures(item.test_outputs), strict=True):
+        before, after = (figures(outputs) + frames(outputs) for outputs in (item.cell.outputs, item.test_outputs))
+        for stored, drawn in zip(before, after, strict=True):
             if change := difference(stored, drawn):
                 item.raise_cell_error(f"The figure changed: {change}")
     return result

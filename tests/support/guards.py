@@ -2,6 +2,7 @@
 
 import re
 
+from labutils.course.lessons import for_readers
 from labutils.paths import course_root
 from support.figures import figures
 
@@ -10,6 +11,7 @@ NUMBER = re.compile(r"(?<![\w.])(\d{1,3}(?:,\d{3})+|\d+)(\.\d+)?(e[-+]?\d+)?(\s?
 NOT_RESULTS = re.compile(
     r"```.*?```|`[^`]*`|</?[a-z][^<>\n]*>"  # code, HTML
     r"|\b(?:labs?|chapters?|sections?|tables?)\s\d+(?:\.\d+)*(?:(?:,\s|\s(?:to|and|or)\s|–)\d+)*"  # references
+    r"|\*\*Takes\*\*[^.]*|^\*About \d+ minutes|\*\*Your turn \d+"  # test_sittings.py checks these
     r"|(?<![\d.,])\b(?:18|19|20)\d\d\b(?![.,]\d)|^(?:# )?\d+\. ",  # years, titles, list items
     re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
@@ -39,7 +41,7 @@ def out_of_step(source, notebook):
     def content(cells):
         return [(cell.cell_type, cell.source, dict(cell.metadata)) for cell in cells]
 
-    if content(source.cells) != content(notebook.cells):
+    if content(for_readers(source.cells)) != content(notebook.cells):
         yield "the .py and the .ipynb differ: run `labutils refresh`"
 
 

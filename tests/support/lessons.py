@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 
 from labutils.course.catalogue import find_lab
+from labutils.course.lessons import CLAIM, YOUR_TURN, has_tag
 from labutils.course.notebooks import read_notebook
 
 plt.switch_backend("agg")
@@ -50,6 +51,11 @@ def code_of(cells):
     return [cell.source for cell in cells if cell.cell_type == "code"]
 
 
+def _main_line(lab):
+    """Claims are about the shipped data, and nothing depends on a task."""
+    return [cell for cell in cells_of(lab) if not has_tag(cell, CLAIM) and not has_tag(cell, YOUR_TURN)]
+
+
 def _is_definition(node):
     if isinstance(node, ast.Assign):
         return all(isinstance(target, ast.Name) and target.id.isupper() for target in node.targets)
@@ -62,13 +68,13 @@ def _definitions(cells):
 
 def definitions(lab):
     """Return a lesson's imports, functions, classes and CONSTANTS, without running the rest."""
-    return run(_definitions(cells_of(lab)))
+    return run(_definitions(_main_line(lab)))
 
 
 @cache
 def own_data_code(lab):
     """Return the definitions before a lesson's own-data section, its settings cell, and its other code cells."""
-    cells = cells_of(lab)
+    cells = _main_line(lab)
     (first,) = [index for index, cell in enumerate(cells) if "own-data" in cell.metadata.get("tags", [])]
     end = next(
         i for i in range(first, len(cells)) if cells[i].cell_type == "markdown" and "\n## " in "\n" + cells[i].source

@@ -17,6 +17,7 @@ from labutils.course import NO_BARS, ONE_THREAD, Refusal
 from labutils.course.catalogue import Lab
 from labutils.course.grading.verify import verified
 from labutils.course.keys import read_key
+from labutils.course.lessons import for_readers
 from labutils.course.notebooks import cell_ids, new_notebook, read_notebook, write_notebook
 from labutils.course.worksheets import worksheet
 
@@ -33,7 +34,7 @@ def refresh(lab: Lab) -> list[Path]:
     """Rewrite the lesson's and the key's .ipynb, and the worksheet. Return the paths written."""
     sources = [source for source in (lab.lesson, lab.key) if source and source.suffix == ".py"]
     for source in sources:
-        _require_unedited(source.with_suffix(".ipynb"), read_notebook(source), source)
+        _require_unedited(source.with_suffix(".ipynb"), _to_store(source), source)
     blank = {}
     if lab.key:
         blank[lab.worksheet] = worksheet(read_key(lab.key))
@@ -62,9 +63,14 @@ def _outline(cells: list[NotebookNode]) -> list[tuple[str, list[str]]]:
     return [(cell.source.strip(), cell.metadata.get("tags", [])) for cell in cells]
 
 
+def _to_store(source: Path) -> NotebookNode:
+    """The book, `start` and handouts are all made from the stored notebook, so none of them can hold a claim."""
+    return new_notebook(for_readers(read_notebook(source).cells), jupytext={"formats": "ipynb,py:percent"})
+
+
 def run_source(source: Path) -> NotebookNode:
     """Run a py:percent notebook, and return it with its outputs."""
-    notebook = new_notebook(read_notebook(source).cells, jupytext={"formats": "ipynb,py:percent"})
+    notebook = _to_store(source)
     client = NotebookClient(notebook, kernel_manager_class=OwnKernel, record_timing=False, coalesce_streams=True)
     metadata = notebook.metadata.copy()
     try:
