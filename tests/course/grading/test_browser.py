@@ -41,7 +41,7 @@ class Marker:
     def is_sent(self, course):
         self.open(shutil.copy(course.out / "marking.html", self.folder / "marking.html"))
         self.page.get_by_label("Your name").fill(self.name)
-        self.page.get_by_label("Mark", exact=True).focus()
+        self.type("\n")
 
     def type(self, text):
         self.page.keyboard.type(text)
@@ -112,7 +112,6 @@ def test_a_canvas_class_of_thirty_from_download_to_feedback(tmp_path, markers):
     assert "student01 (101), from 8 to 8.5" in told and "student02 (102), q4: the answer has changed" in told
 
     tom.is_sent(course)
-    tom.click("q4")
     expect(tom.page.locator("#query")).to_contain_text("changed since it was marked 2 by Priya")
     tom.type("3\n")
     expect(tom.page.locator("#query")).to_contain_text("Priya gave 3 and Tom gave 1.5")

@@ -12,7 +12,9 @@ const questions = [...written, OVERALL, ...checked];
 const possible = data.questions.reduce((sum, question) => sum + question.points, 0);
 const LETTERS = "abcdefghijklmnopqrstuvwxyz";
 
-window.addEventListener("error", (event) => say(`Something went wrong, and your last change may not be kept: ${event.message}`));
+window.addEventListener("error", (event) => {
+  say(`Something went wrong, and your last change may not be kept: ${event.message}`);
+});
 
 // ---- What the browser keeps
 
@@ -86,6 +88,8 @@ function needsMark(student, question) {
   if (question === OVERALL) return Boolean(student.query) && !cell(student, "adjustment");
   return pointsOf(student, question) === null && !isSetAside(student);
 }
+
+const unfinished = () => questions.find((other) => data.students.some((someone) => needsMark(someone, other)));
 
 /** Whether Enter stops here: an answer with no mark, or code that was attempted and failed. */
 function isWorthStopping(student, question) {
@@ -207,7 +211,9 @@ function verdict() {
 function marksTable() {
   const row = (name, points, outOf) =>
     make("tr", {}, make("td", {}, name), make("td", { className: "number" }, `${points} of ${outOf}`));
-  const rows = data.questions.map((other) => row(`${other.id}. ${other.title}`, pointsOf(student, other) ?? "?", other.points));
+  const rows = data.questions.map((other) =>
+    row(`${other.id}. ${other.title}`, pointsOf(student, other) ?? "?", other.points),
+  );
   return make("table", {}, ...rows, row(make("b", {}, "Total, with any adjustment"), rounded(totalOf(student)), possible));
 }
 
@@ -274,7 +280,8 @@ function drawHelp(valid) {
   const by = student.answers[question.id]?.by;
   const share = $("mark").value.includes("%") ? `That is ${cell(student, "adjustment")} points.` : "";
   const recorded = by ? `${by} gave ${student.cells[question.id]}.` : share;
-  const range = question === OVERALL ? "Type points, such as -2, or a share, such as -10%." : `Type a number from 0 to ${question.points}.`;
+  const range =
+    question === OVERALL ? "Type points, such as -2, or a share, such as -10%." : `Type a number from 0 to ${question.points}.`;
   $("mark-help").textContent = valid ? recorded : range;
   $("mark-help").classList.toggle("wrong", !valid);
   $("mark").setAttribute("aria-invalid", !valid);
@@ -326,13 +333,14 @@ function next() {
     ? students.flatMap((someone) => [...data.questions, OVERALL].map((other) => [someone, other]))
     : students.map((someone) => [someone, question]);
   const here = places.findIndex(([someone, other]) => someone === student && other === question);
-  const stops = ([someone, other]) => (byStudent && other === OVERALL ? someone === student : isWorthStopping(someone, other));
+  const stops = ([someone, other]) =>
+    byStudent && other === OVERALL ? someone === student : isWorthStopping(someone, other);
   const later = places.slice(here + 1).find(stops);
   const skipped = places.slice(0, here).find((place) => needsMark(...place));
   if (later ?? skipped) return go(...(later ?? skipped));
   go(student, question);
   if (needsMark(student, question)) return say("This is the last one that has no mark.");
-  const left = questions.find((other) => students.some((someone) => needsMark(someone, other)));
+  const left = unfinished();
   const more = left && `That is all of ${question.id}. There is more to mark in ${left.id}; or save the sheet.`;
   say(more ?? "Everything is marked. Save the sheet.");
 }
@@ -400,7 +408,8 @@ function sheet(marker, saved) {
     rows.set(draft.version, { ...row, [draft.column]: draft.value || "-" });
   }
   const used = [...new Set([...drafts.values()].map((draft) => draft.column))];
-  const columns = ["student", ...used.sort((a, b) => a.localeCompare(b, "en", { numeric: true })), "marker", "saved", "version"];
+  used.sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  const columns = ["student", ...used, "marker", "saved", "version"];
   const lines = [columns, ...[...rows.values()].map((row) => columns.map((column) => row[column] ?? ""))];
   return lines.map((line) => `${line.map(csvCell).join(",")}\r\n`).join("");
 }
@@ -431,11 +440,11 @@ function applyNames() {
   document.body.classList.toggle("anonymous", hidden);
 }
 
-/** Open where a link points, or where the marker left off, or at the first answer to mark. */
+/** Open where a link points, or where unmerged work was left off, or at the first answer to mark. */
 function resume() {
   const link = decodeURIComponent(location.hash.slice(1)).match(/^(\w+)\/?(.*)/)?.slice(1);
-  const [id, uid] = link ?? recall("place") ?? [];
-  const asked = questions.find((other) => other.id === id) ?? written[0] ?? checked[0];
+  const [id, uid] = link ?? (drafts.size ? recall("place") : []);
+  const asked = questions.find((other) => other.id === id) ?? unfinished() ?? written[0] ?? checked[0];
   const first = students.find((someone) => needsMark(someone, asked)) ?? students[0];
   go(students.find((someone) => someone.uid === uid) ?? first, asked);
   history.replaceState(null, "", location.pathname);
@@ -453,6 +462,9 @@ $("mark").addEventListener("keydown", keyInMarkBox);
 $("next").addEventListener("click", () => enter($("next")));
 $("save").addEventListener("click", save);
 $("marker").addEventListener("input", () => remember("marker", $("marker").value));
+$("marker").addEventListener("keydown", (event) => {
+  if (event.key === "Enter") go(student, question);
+});
 $("by-student").addEventListener("change", () => {
   remember("by student", $("by-student").checked);
   go(student, question);
