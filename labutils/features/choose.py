@@ -1,13 +1,13 @@
 """Pick the part of a learner's table that a lab's method can use."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from labutils.features import columns, find_column
 from labutils.features.notes import advise, counted, listed
-from labutils.features.repairs import MISSING, as_text, fewer_categories, is_text, repaired
+from labutils.features.repairs import MISSING, as_text, fewer_categories, is_text, repaired, ticks
 from labutils.features.rows import common_classes, without_copies, without_gaps, without_wild
 
 MIN_ROWS = 10
@@ -68,6 +68,8 @@ def usable(
     target = None if target is None else find_column(table.columns, target)
     treatments = treatments_of(table, treat_as or {})
     table = _mended(table, target, leave_out, treatments)
+    if keep_text:
+        table = _with_ticks(table, [target, *treatments])
     table = _usable_columns(table, target, treatments, keep_text, keep_gaps)
     _require_columns(table, target, min_columns, min_numbers)
 
@@ -107,6 +109,13 @@ def _mended(
         if name == target or name not in unwanted
     }
     return pd.DataFrame(mended, index=table.index).replace([np.inf, -np.inf], np.nan)
+
+
+def _with_ticks(table: pd.DataFrame, spared: list[str | None]) -> pd.DataFrame:
+    split = dict[Hashable, pd.Series]()
+    for name, column in table.items():
+        split |= {name: column} if name in spared or not is_text(column) else dict(ticks(column).items())
+    return pd.DataFrame(split, index=table.index)
 
 
 def _usable_columns(

@@ -21,8 +21,8 @@ def _any_case(words: str) -> set[str]:
 
 
 # "None" is a kind of garage, "NA" is Namibia and "Nan" a name, so among words only some markers are sure.
-SURE_MARKERS = _any_case("? n/a #n/a nan null <na> #div/0! #value! #ref! #num! #name? #null!") - {"Nan", "Null"}
-MARKERS = SURE_MARKERS | _any_case("na n.a. nan nat null none nil missing - -- – — . ..") | {"\\N"}
+SURE_MARKERS = _any_case("? . .. n/a #n/a nan null <na> #div/0! #value! #ref! #num! #name? #null!") - {"Nan", "Null"}
+MARKERS = SURE_MARKERS | _any_case("na n.a. nan nat null none nil missing - -- – —") | {"\\N"}
 UNITS = "$€£¥%"
 SPACES = " '’\xa0\u2009\u202f"  # which may group thousands
 GROUP = {".": ",", ",": "."}  # and so may the mark that is not the decimal one
