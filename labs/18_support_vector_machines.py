@@ -11,19 +11,23 @@
 # Tonight the archive will burn, and you can carry out one envelope. **How few notes would let you train exactly the same
 # classifier tomorrow, and which ones should you save?**
 #
-# For logistic regression there is no such envelope, since every row tugs a little at the weights. A **support vector
-# machine** (SVM) can ignore most of its training rows completely, if the classes hardly overlap. It gets there from one geometrical wish: to keep the
-# boundary as far from both classes as it can.
+# With logistic regression you would need them all, because every row changes the weights a little. A support vector machine
+# is different. If the classes hardly overlap, it can ignore most of its training rows completely. This follows from one
+# simple aim: keep the boundary as far from both classes as possible.
 #
 # **You will learn to**
 #
-# - find the widest margin between two classes, and train a linear SVM by subgradient descent;
-# - say which rows hold a boundary in place, and prove it by deleting the others;
-# - bend the boundary with a kernel, and read $C$ and $\gamma$ off a picture;
-# - recognise a kernel that unscaled features have ruined;
-# - carry the idea over to regression, and count what it costs as a table grows.
+# - find the maximum-margin hyperplane and its support vectors;
+# - train a soft-margin SVM by minimising the hinge loss;
+# - curve the decision boundary with the kernel trick;
+# - recognise underfitting and overfitting, and tune $C$ and $\gamma$;
+# - find out why an SVM is doing badly, and repair it.
 #
-# **Needs** [lab 12](12_classification.ipynb) and [lab 13](13_logistic_regression.ipynb). **Takes** about two hours.
+# **Needs** [lab 06](06_attribute_transformation.ipynb), [lab 12](12_classification.ipynb) and
+# [lab 13](13_logistic_regression.ipynb). **Takes** 3 sittings, of about 75, 80 and 65 minutes.
+#
+# Try each *Your turn* before you open its answer. In a notebook, run every cell in order, including the folded ones: they
+# draw the figures and check your answers.
 
 # %%
 import matplotlib.pyplot as plt
@@ -35,36 +39,104 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import labutils
-from labutils import plots
+from labutils import checks, plots
 
 plots.use_style()
 SEED = 0
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=SEED)
 
 # %% [markdown]
-# ## The widest street
+# ## Sitting 1: The margin and its support vectors
 #
-# Start with ten invented points. Many lines separate their two classes without an error, so accuracy cannot choose among
-# them. Think of each line as the middle of a street, and widen the street until its kerbs touch a point on either side.
-# To measure it, project the points on to the direction that crosses the street, and take the gap between the classes.
-# In this lab the classes are always coded $y = -1$ and $y = +1$.
+# *About 75 minutes.*
+#
+# ### A hyperplane as a decision boundary
+#
+# We start with ten invented points, few enough to work with by hand. Each has two features, $x_1$ and $x_2$. For an SVM, the
+# two classes are always called $y = -1$ and $y = +1$.
 
 # %%
-left_side = [[1, 3], [3, 1], [0, 0], [1, 1], [0, 2]]
-right_side = [[4, 4], [6, 4], [4, 6], [6, 6], [7, 5]]
-points, sides = np.array(left_side + right_side, float), np.repeat([-1, 1], 5)
+negatives = [[1, 3], [3, 1], [0, 0], [1, 1], [0, 2]]
+positives = [[4, 4], [6, 4], [4, 6], [6, 6], [7, 5]]
+points = np.array(negatives + positives, dtype=float)
+labels = np.array([-1, -1, -1, -1, -1, 1, 1, 1, 1, 1])
+
+# %% [markdown]
+# A linear classifier gives each point $x$ a score, with the **decision function**
+#
+# $$
+# f(x) = w \cdot x + b = w_1 x_1 + w_2 x_2 + b.
+# $$
+#
+# Here $w$ holds the weights, and $b$ is the intercept. If the score is positive, we predict $+1$. If it is negative, we
+# predict $-1$. Take $w = (1, 1)$ and $b = -6$. The point $(1, 3)$ scores $1 + 3 - 6 = -2$, so we predict $-1$. The point
+# $(6, 4)$ scores $6 + 4 - 6 = 4$, so we predict $+1$. Here are all ten.
+
+# %%
+w, b = np.array([1, 1]), -6
+scores = points @ w + b  # @ takes the dot product of each row with w
+print("score:     ", scores)
+print("prediction:", np.sign(scores))
+
+# %% tags=["claim"]
+assert (np.sign(scores) == labels).all()
+assert (np.sign(points @ [1, 0] - 3.5) == labels).all()
+
+# %% [markdown]
+# All ten are right. The prediction changes where the score is exactly 0, and that place is the **decision boundary**. With two
+# features it is a straight line, here $x_1 + x_2 = 6$. With three features it is a flat plane. The general word, for any number
+# of features, is **hyperplane**. If some hyperplane separates two classes with no error, they are **linearly separable**.
+
+# %% [markdown] tags=["your-turn"] given=["3.5"]
+# **Your turn 1.** A second classifier has $w = (1, 0)$ and $b = -3.5$. It also gets all ten points right. Work out its score
+# for the new point $(3, 6)$. Do the two classifiers agree about this point?
+
+# %% tags=["your-turn"]
+second_score = ...  # replace the dots with your answer, then run the check below
 
 
-def street_across(degrees, X, y):
-    """Return the unit vector at this angle, and where the two kerbs cut it."""
-    across = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
-    return across, (X[y == -1] @ across).max(), (X[y == 1] @ across).min()
+# %% tags=["your-turn"]
+@checks.question("Your turn 1")
+def _(second_score):
+    mistakes = {
+        "That is w · x. Now add b.": 3,
+        "That is the predicted class. Give the score, before taking its sign.": -1,
+        "Add b, which is already negative.": 6.5,
+        "The first weight goes with the first feature.": 2.5,
+    }
+    hint = "Multiply each feature by its weight, add them up, and add b."
+    checks.expect(second_score, -0.5, hint, mistakes)
+
+
+# %% [markdown] tags=["your-turn"] given=["3.5", "0.5"]
+# <details><summary>Answer</summary>
+#
+# ```python
+# second_score = 1 * 3 + 0 * 6 - 3.5
+# ```
+#
+# The score is $-0.5$, so the second classifier predicts $-1$. The first gives $3 + 6 - 6 = 3$, and predicts $+1$. Two
+# classifiers can both be perfect on the training data, and still disagree about new data.
+#
+# </details>
+
+# %% [markdown]
+# ### The margin
+#
+# Many lines separate our two classes, so training accuracy cannot choose among them. We need another rule.
+#
+# Imagine each line as the middle of a street. Make the street wider until it touches a point on each side. This empty band
+# is called the **margin**. The figure shows it in white for three lines, with its two edges dashed. Class $-1$ is drawn as blue
+# circles, and class $+1$ as orange squares.
 
 
 # %% tags=["hide-input"]
-def draw_street(ax, score, X, y, ringed=(), size=22, pad=0.6):
-    """Shade where the score is between -1 and 1, and ring the given rows."""
-    u, v = np.meshgrid(*np.linspace(X.min(axis=0) - pad, X.max(axis=0) + pad, 110).T)
+# Drawing code, used by many figures below
+def draw_margin(ax, score, X, y, ringed=(), size=22, pad=0.6, frame=None):
+    """Leave white where the score is between -1 and 1, and ring the given rows."""
+    frame = X if frame is None else frame
+    low, high = frame.min(axis=0) - pad, frame.max(axis=0) + pad
+    u, v = np.meshgrid(*np.linspace(low, high, 110).T)
     height = score(np.column_stack([u.ravel(), v.ravel()])).reshape(u.shape)
     shades = ["#d3e6f2", "white", "#fbecc9"]
     ax.contourf(u, v, height, [-1e9, -1, 1, 1e9], colors=shades)
@@ -72,471 +144,1105 @@ def draw_street(ax, score, X, y, ringed=(), size=22, pad=0.6):
     ax.contour(
         u, v, height, [-1, 0, 1], colors="k", linestyles=dashes, linewidths=[0.6, 1.4]
     )
-    plots.scatter_classes(ax, X, y > 0, legend=False, s=size, zorder=3)
+    plots.scatter_classes(ax, X, y > 0, legend=False, s=size, zorder=3, alpha=1)
     look = {"facecolors": "none", "edgecolors": "k", "linewidths": 0.6, "zorder": 4}
     ax.scatter(*X[list(ringed)].T, 3.5 * size, **look)
     ax.set(aspect="equal")
 
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Three boundaries with no training errors, each in its own white street. Ringed points touch a kerb. The middle street is wedged between three points, and turning it either way makes it narrower."}, "image": {"alt": "The same two groups of five points are split by an upright, a diagonal and a shallow line. The empty band round the diagonal line is much the widest."}}
+def gap_at(degrees):
+    """Return the unit vector at this angle, and where the gap starts and ends on it."""
+    across = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    return across, (negatives @ across).max(), (positives @ across).min()
+
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Three decision boundaries with no training errors, each inside its own white margin. Ringed points touch an edge of the margin. In the middle, turning the line either way would make the margin narrower."}, "image": {"alt": "The same two groups of five points are split by an upright, a diagonal and a shallow line. The empty band round the diagonal line is much the widest."}}
+# Figure: three margins
 fig, axes = plt.subplots(1, 3, figsize=(6.8, 2.6), sharey=True)
 for ax, degrees in zip(axes, (0, 45, 70), strict=True):
-    across, low, high = street_across(degrees, points, sides)
+    across, low, high = gap_at(degrees)
 
-    def ramp(X, across=across, low=low, high=high):
+    def score(X, across=across, low=low, high=high):
         return (2 * X @ across - low - high) / (high - low)
 
-    touching = np.flatnonzero(np.isclose(abs(ramp(points)), 1))
-    draw_street(ax, ramp, points, sides, touching, size=30)
-    ax.set(title=f"{degrees}°: width {high - low:.2f}", xlabel="$x_1$")
+    touching = np.flatnonzero(np.isclose(abs(score(points)), 1))
+    draw_margin(ax, score, points, labels, touching, size=30)
+    ax.set(title=f"width {high - low:.2f}", xlabel="$x_1$")
 axes[0].set(ylabel="$x_2$")
 plt.show()
 
-# %%
-widths = [np.diff(street_across(angle, points, sides)[1:])[0] for angle in range(360)]
-print(f"widest at {np.argmax(widths)} degrees: {max(widths):.2f}")
-
-# %% [markdown]
-# The street is called the **margin**. A wide one is insurance: photograph a note again and its measurements will shift a
-# little, and in the middle panel every point can move by half of 2.83, in any direction, before it changes sides.
+# %% [markdown] given=["12"]
+# The middle line has the widest margin. Why is that good? Measurements are noisy. If you photograph a banknote again, its
+# point moves a little. With a wide margin, a point can move a long way before it crosses the boundary and gets the wrong class.
 #
-# Trying every angle is hopeless with many features, so we need the width as a formula. Give each row $x$ a **score**
+# So this is our rule: choose the boundary with the widest margin. The result is the **maximum-margin classifier**, the simplest
+# kind of **support vector machine** (SVM).
+#
+# ### The width of the margin
+#
+# With many features we cannot look at a picture, so we need a formula for the width. It takes two steps.
+#
+# *Step 1: fix the scale.* Our line $x_1 + x_2 - 6 = 0$ is the same line as $2x_1 + 2x_2 - 12 = 0$. Multiplying $w$ and $b$ by a
+# positive number changes the scores, but not the boundary. So we are free to choose the scale. We choose it so that **the
+# score is $-1$ on one edge of the margin, and $+1$ on the other.** (With $w = (1, 1)$ and $b = -6$, our nearest points scored $-2$
+# and $+2$. So we would halve both.)
+#
+# *Step 2: walk across the margin.* Walk straight from one edge to the other. For each unit of distance, the score rises by
+# $\lVert w \rVert = \sqrt{w_1^2 + w_2^2}$, the length (or norm) of $w$. In all it must rise by 2, from $-1$ to $+1$. So
 #
 # $$
-# f(x) = w \cdot x + b,
+# \text{width of the margin} = \frac{2}{\lVert w \rVert}.
 # $$
 #
-# with weights $w$ and intercept $b$, and predict by its sign. The score is a ramp that rises across the street, with
-# slope $\lVert w \rVert$, the length of $w$. Doubling $w$ and $b$ leaves the boundary where it was, so we are free to
-# agree that the kerbs are where the ramp reaches $-1$ and $+1$.
+# The figure shows this walk for two choices of $w$. The steep red score climbs from $-1$ to $+1$ in a short distance. The gentle
+# green one needs the whole gap between the classes.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The middle street seen from the side. A ramp must pass through or below every circle, at −1, and through or above every square, at +1. The gentlest ramp that manages it has the widest street, marked by the bars at the foot."}, "image": {"alt": "Two straight ramps cross zero at the same place between the classes. The steep one climbs from minus one to one in a short distance. The gentle one takes the whole gap, and touches the nearest point of each class."}}
-across, low, high = street_across(45, points, sides)
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The score along a walk across the margin. It must be −1 or lower at every circle, and +1 or higher at every square. The gentlest slope that does this has the widest margin, marked by the bars at the bottom."}, "image": {"alt": "Two straight lines cross zero at the same place between the classes. The steep one climbs from minus one to one in a short distance. The gentle one takes the whole gap, and touches the nearest point of each class."}}
+# Figure: the score, seen from the side
+across, low, high = gap_at(45)
 along = points @ across - (low + high) / 2
 fig, ax = plt.subplots(figsize=(6.4, 3.4))
-ax.vlines(along, sides, 3 * sides, color=plots.GREY, linewidth=0.7)
-plots.scatter_classes(ax, np.c_[along, sides], sides > 0, legend=False, s=50, zorder=3)
-ramps = [(2, plots.RED, "--", -2.2), (2 / (high - low), plots.GREEN, "-", -2.6)]
-for slope, colour, line, level in ramps:
-    words = f"slope {slope:.2f}, width {2 / slope:.2f}"
+ax.vlines(along, labels, 3 * labels, color=plots.GREY, linewidth=0.7)
+placed = np.column_stack([along, labels])
+plots.scatter_classes(ax, placed, labels > 0, legend=False, s=50, zorder=3)
+slopes = [(2, plots.RED, "--", -2.2), (2 / (high - low), plots.GREEN, "-", -2.6)]
+for slope, colour, line, level in slopes:
+    words = f"‖w‖ = {slope:.2f}, width {2 / slope:.2f}"
     ax.axline((0, 0), slope=slope, color=colour, linestyle=line, label=words)
     ax.plot([-1 / slope, 1 / slope], [level, level], color=colour, linewidth=4)
 ax.hlines([-1, 1], -4.6, 4.6, color=plots.GREY, linestyle=":")
-ax.set(xlabel="distance from the middle of the street", ylabel="score, f(x)")
+ax.set(xlabel="distance from the decision boundary", ylabel="score, f(x)")
 ax.set(xlim=(-4.6, 4.6), ylim=(-3, 3))
 ax.legend(handles=ax.lines[::2], loc="upper left")
 plt.show()
 
-# %% [markdown] given=["0.5", "0.707"]
-# A ramp of slope $\lVert w \rVert$ needs a distance of $2/\lVert w \rVert$ to climb by 2. **A wide street is a short
-# $w$.** A row is on its own side and off the street when $y_i f(x_i) \ge 1$; we shall call $y_i f(x_i)$ the row's
-# **clearance** (textbooks say functional margin). The **hard-margin** SVM finds the shortest $w$ that gives every row a
-# clearance of at least 1.
+# %% [markdown]
+# **A wide margin means small weights.** By the same reasoning, any point $x$ is at a distance of $|f(x)| / \lVert w \rVert$ from
+# the boundary. (Some books say "margin" for the distance from the boundary to one edge, which is half of our width.)
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 2.** Finish the function `margin_width`, for a `w` with any number of weights. `np.linalg.norm(w)` gives the length
+# of `w`. If every weight is doubled, what happens to the width?
+
+
+# %% tags=["your-turn"]
+def margin_width(w):
+    raise NotImplementedError  # replace this line with your code
+
+
+# %% tags=["your-turn"]
+@checks.question("Your turn 2")
+def _(margin_width):
+    mistakes = {
+        "That reaches from the boundary to one edge. The margin has two sides.": 0.2,
+        "Divide by the length of w, not by its square.": 0.08,
+        "That is the length of w. A longer w should give a narrower margin.": 5,
+    }
+    hint = "w = (3, -4) has length 5. How far must you walk for the score to rise by 2?"
+    checks.expect(margin_width(np.array([3, -4])), 0.4, hint, mistakes)
+    hint = "It works for (3, -4). It must also work for three weights."
+    checks.expect(margin_width(np.array([1, 2, 2])), 2 / 3, hint)
+
+
+# %% [markdown] tags=["your-turn"]
+# <details><summary>Answer</summary>
 #
-# By hand: the lower kerb passes through $(1, 3)$ and $(3, 1)$, so the two weights are equal, say to $a$. Then
-# $4a + b = -1$ on that kerb and $8a + b = 1$ at $(4, 4)$, which gives $a = 0.5$ and $b = -3$. The width is
-# $2/0.707 = 2.83$. Seven of the ten points never entered the calculation.
+# ```python
+# def margin_width(w):
+#     return 2 / np.linalg.norm(w)
+# ```
+#
+# Doubling the weights halves the width. The score rises twice as fast, so it gets from $-1$ to $+1$ in half the distance.
+#
+# </details>
+
+# %% [markdown] given=["0.5", "0.707"]
+# ### The hard-margin SVM
+#
+# We want small weights, but we must also keep the points out of the margin. A point of class $+1$ needs $f(x) \ge 1$, and a point of
+# class $-1$ needs $f(x) \le -1$. Multiply the score by the class, and both rules become one: $y \, f(x) \ge 1$. This is why the
+# classes are called $-1$ and $+1$.
+#
+# The product $y \, f(x)$ is the point's **functional margin**. It says how safely the point is classified.
+#
+# | $y \, f(x)$ | Where the point is |
+# | --- | --- |
+# | above 1 | on the correct side, outside the margin |
+# | exactly 1 | on the edge of the margin |
+# | between 0 and 1 | on the correct side, but inside the margin |
+# | below 0 | on the wrong side: an error |
+#
+# A **hard margin** allows only the first two cases. So the hard-margin SVM solves this problem:
+#
+# $$
+# \text{minimise } \tfrac{1}{2} \lVert w \rVert^2 \quad \text{subject to } y_i \, f(x_i) \ge 1 \text{ for every row } i.
+# $$
+#
+# The square and the $\tfrac12$ do not change which $w$ wins. They only make the derivative simple.
+#
+# We can solve our small example by hand, because the picture shows which three points touch the edges.
+#
+# 1. The points $(1, 3)$ and $(3, 1)$ both score $-1$. So $w_1 + 3w_2 = 3w_1 + w_2$, and the two weights are equal. Call them $a$.
+# 2. At $(1, 3)$ we have $4a + b = -1$. At $(4, 4)$, on the other edge, we have $8a + b = +1$.
+# 3. Subtract one equation from the other: $4a = 2$. So $a = 0.5$, and then $b = -3$.
+# 4. The length of $w = (0.5, 0.5)$ is 0.707, so the width is $2 / 0.707 = 2.83$.
+#
+# In scikit-learn the SVM classifier is `SVC`. A huge value of its setting `C` asks for a hard margin; we shall soon see why.
 
 # %%
-hard = SVC(kernel="linear", C=1e6, tol=1e-8).fit(points, sides)  # C is explained next
+hard = SVC(kernel="linear", C=1e6, tol=1e-8)  # a small tol asks for a precise answer
+hard.fit(points, labels)
+
+print("w =", hard.coef_[0].round(2), " b =", hard.intercept_[0].round(2))
+print(f"width of the margin: {2 / np.linalg.norm(hard.coef_):.2f}")
+
+# %% tags=["claim"]
 assert np.allclose([*hard.coef_[0], *hard.intercept_], [0.5, 0.5, -3])
-assert np.isclose(2 / np.linalg.norm(hard.coef_), max(widths))
-print("the library kept", hard.support_vectors_.tolist())
+widths = [gap_at(angle)[2] - gap_at(angle)[1] for angle in range(360)]
+assert np.argmax(widths) == 45 and np.isclose(max(widths), 2 / np.hypot(0.5, 0.5))
 
 # %% [markdown]
-# ## A fine for standing in the street
+# ### Support vectors
 #
-# Real classes overlap. Each banknote is described by four statistics of its photograph, and we begin with two that we
-# can draw, variance and skewness. The source labels the classes 0 and 1 without saying which is genuine, so neither shall
-# we. Repeated rows are dropped, so that no note is on both sides of the split.
+# The library agrees with us. Now notice that our calculation used only three of the ten points: those on the edges of the
+# margin. They are the **support vectors**. ("Vector" is just another word for a row of features, and these rows hold the boundary
+# in place.) The fitted model lists them.
 
 # %%
+print("row numbers:", hard.support_)
+print(hard.support_vectors_)
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 3.** We take the square at $(7, 5)$ and slide it to the left, fitting the SVM again at every step. Predict: does the
+# boundary move at once? If not, at which value of $x_1$ does it start to move? Then try the slider below.
+#
+# <details><summary>Answer</summary>
+#
+# Nothing moves until $x_1$ is below 3. The upper edge of the margin is the line $x_1 + x_2 = 8$, and the point reaches it at
+# $(3, 5)$. Until then, the old solution still obeys every rule. After that, the point is a support vector, and the
+# margin must turn and shrink to keep it out.
+#
+# </details>
+
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The arrow marks the point that moves. Rings mark the points on the edges of the margin."}, "image": {"alt": "Ten points and their widest margin, with an arrow at one square far from the margin."}}
+# Slider: move one point
+def draw_moved(ax, x1):
+    moved = points.copy()
+    moved[-1, 0] = x1
+    model = SVC(kernel="linear", C=1e6, tol=1e-8).fit(moved, labels)
+    touching = np.flatnonzero(labels * model.decision_function(moved) < 1.001)
+    draw_margin(ax, model.decision_function, moved, labels, touching, 40, frame=points)
+    arrow = {"arrowstyle": "->", "color": plots.RED, "linewidth": 2, "shrinkB": 7}
+    ax.annotate("", (x1, 5), (x1, 6.2), arrowprops=arrow)
+    ax.set(xlabel="$x_1$", ylabel="$x_2$")
+    return f"point at ({x1}, 5): margin width {2 / np.linalg.norm(model.coef_):.2f}"
+
+
+labutils.slider(draw_moved, range(8), "position", start=7, figsize=(4.4, 3.7))
+
+# %% tags=["claim"]
+for x1 in range(8):
+    moved = np.vstack([points[:-1], [x1, 5]])
+    weights = SVC(kernel="linear", C=1e6, tol=1e-8).fit(moved, labels).coef_
+    assert np.allclose(weights, 0.5, atol=1e-4) == (x1 >= 3)
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 4.** Here is the opening question in miniature. Choose as few of the ten points as you can, so that an SVM trained on
+# only those points has the same $w$ and $b$. Give their row numbers in `points`, counting from 0. The check trains it for you.
+
+# %% tags=["your-turn"]
+rows_to_keep = ...  # a list, such as [2, 4, 8, 9]
+
+
+# %% tags=["your-turn"]
+@checks.question("Your turn 4")
+def _(rows_to_keep):
+    rows = checks.numbers(rows_to_keep)
+    are_rows = rows.ndim == 1 and set(rows) <= set(range(10))
+    checks.require(are_rows, "Give a list of row numbers, from 0 to 9.")
+    rows = rows.astype(int)
+    checks.require(len(set(labels[rows])) == 2, "Keep points of both classes.")
+    model = SVC(kernel="linear", C=1e6, tol=1e-8).fit(points[rows], labels[rows])
+    w, b = model.coef_[0].round(2), model.intercept_[0].round(2)
+    hint = f"Those points give w = {w} and b = {b}. Which points touch the margin?"
+    checks.expect([*w, b], [0.5, 0.5, -3], hint)
+    checks.require(len(rows) == 3, "That is the same model, but fewer points will do.")
+
+
+# %% [markdown] tags=["your-turn"]
+# <details><summary>Answer</summary>
+#
+# ```python
+# rows_to_keep = [0, 1, 5]  # the same as hard.support_
+# ```
+#
+# Keep the support vectors. The other seven points were not touching the margin, so removing them gives it no room to grow.
+# Remove one of these three, and the margin turns or widens.
+#
+# </details>
+
+# %% [markdown]
+# ### When the classes overlap
+#
+# Now for the banknotes. Each is described by four statistics of its photograph. We begin with two of them, variance and
+# skewness, so that we can draw them. The source calls the classes 0 and 1, and does not say which is genuine. We call them $-1$
+# and $+1$.
+
+# %%
+# Drop repeated rows, so that no note is in both the training set and the test set.
 notes = labutils.load("banknote").drop_duplicates()
-signs = np.where(notes.pop("class") == 1, 1, -1)
+features = notes.drop(columns="class").to_numpy()
+target = np.where(notes["class"] == 1, 1, -1)
+
 features_train, features_test, target_train, target_test = train_test_split(
-    notes.to_numpy(), signs, stratify=signs, random_state=SEED
+    features, target, stratify=target, random_state=SEED
 )
-pair = StandardScaler().fit_transform(features_train[:, :2])
+pair = StandardScaler().fit_transform(features_train[:, :2])  # the first two features
 print(f"{len(target_train):,} training notes, {len(target_test)} test notes")
 
-# %% [markdown]
-# No empty street runs between these classes. So we let rows trespass, and fine each by how far its clearance falls short
-# of 1. The fine is the **hinge loss**, and the **soft-margin** SVM minimises
+# %% [markdown] given=["0.4", "0.6", "1.5", "2.5"]
+# In these two features the classes overlap, as most real classes do. No line separates them, so the hard-margin problem has no
+# solution at all.
+#
+# ### The hinge loss
+#
+# A **soft margin** lets rows break the rule $y \, f(x) \ge 1$, at a cost. A row that breaks it is a **margin violation**. Its cost is
+# the amount by which $y \, f(x)$ falls short of 1, and is called the **hinge loss**:
 #
 # $$
-# J(w, b) = \tfrac{1}{2} \lVert w \rVert^2 + C \sum_{i=1}^{n} \max\big(0,\; 1 - y_i f(x_i)\big).
+# \text{hinge loss} = \max\big(0,\; 1 - y \, f(x)\big).
 # $$
 #
-# The first term wants a wide street, the second wants it empty, and $C$ is the price of trespassing. This is [lab 13](13_logistic_regression.ipynb)'s
-# penalised logistic regression with one part exchanged: the loss.
+# | class $y$ | score $f(x)$ | $y \, f(x)$ | Where the row is | hinge loss |
+# | --- | --- | --- | --- | --- |
+# | $+1$ | $3$ | $3$ | outside the margin | $0$ |
+# | $+1$ | $0.4$ | $0.4$ | correct side, inside the margin | $0.6$ |
+# | $-1$ | $1.5$ | $-1.5$ | wrong side | $2.5$ |
+#
+# Many textbooks call this amount the row's **slack variable**, and write it $\xi$ (xi). The figure compares it with the log-loss of
+# [lab 13](13_logistic_regression.ipynb). Look at the right-hand side: the log-loss only gets close to zero, but the hinge
+# loss is *exactly* zero. That is why an SVM can ignore a row, and logistic regression cannot.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "What one row pays. Inside the street the hinge fines even a row that is classified correctly. Beyond the kerb it is exactly zero, which the log-loss never is."}, "image": {"alt": "The hinge loss falls in a straight line to zero at a clearance of one and stays there. The log-loss has a similar slope on the wrong side, but only approaches zero on the right side."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The loss of one row. Inside the margin, even a correctly classified row has some hinge loss. Beyond the margin the hinge loss is exactly zero, which the log-loss never is."}, "image": {"alt": "The hinge loss falls in a straight line to zero at a functional margin of one and stays there. The log-loss has a similar slope on the wrong side, but only approaches zero on the correct side."}}
+# Figure: two losses
 span = np.linspace(-2.5, 3.5, 241)
 fig, ax = plt.subplots(figsize=(6.4, 3.2))
 ax.axvspan(-1, 1, color=plots.GREY, alpha=0.15, linewidth=0)
 ax.axvline(0, color="k", linewidth=0.8)
-ax.plot(span, np.maximum(0, 1 - span), color=plots.GREEN, linewidth=2.5, label="hinge")
+ax.plot(span, np.maximum(0, 1 - span), color=plots.GREEN, lw=2.5, label="hinge loss")
 ax.plot(span, np.logaddexp(0, -span), "--", color=plots.RED, label="log-loss")
-for place, words in [(-0.08, "wrong side"), (0.08, "right side")]:
-    ax.text(place, 3.2, words, ha="right" if place < 0 else "left")
-ax.set(xlabel="clearance, y f(x) (the street is shaded)", ylabel="loss")
+ax.text(-0.08, 3.2, "wrong side", ha="right")
+ax.text(0.08, 3.2, "correct side", ha="left")
+ax.set(xlabel="functional margin, y f(x) (the margin is shaded)", ylabel="loss")
 ax.legend()
 plt.show()
 
-# %% [markdown]
-# The hinge has a corner, where it has no single slope. A **subgradient** is the slope of any line that touches the loss
-# there and stays beneath it; we take the flat one. A trespasser then contributes $-C y_i x_i$ to the slope along $w$ and
-# $-C y_i$ along $b$, and everyone else contributes nothing. The first term of $J$ adds $w$ itself to the slope along $w$.
+# %% [markdown] tags=["your-turn"]
+# **Your turn 5.** Finish `hinge_loss` for one row: `y` is its class, $-1$ or $+1$, and `score` is its $f(x)$. Can a row be classified
+# correctly and still have a loss?
+
+
+# %% tags=["your-turn"]
+def hinge_loss(y, score):
+    raise NotImplementedError  # replace this line with your code
+
+
+# %% tags=["your-turn"]
+@checks.question("Your turn 5")
+def _(hinge_loss):
+    cases = [
+        (1, 0.25, 0.75, "How far is y * score below 1?"),
+        (1, 3, 0, "A row outside the margin costs nothing."),
+        (-1, -2, 0, "This row is correct. Did you multiply the score by y?"),
+        (-1, 2, 3, "On the wrong side, y * score is negative: more than 1 below 1."),
+    ]
+    for y, score, loss, hint in cases:
+        got = hinge_loss(y, score)
+        checks.expect(got, loss, f"hinge_loss({y}, {score}) returned {got}. {hint}")
+
+
+# %% [markdown] tags=["your-turn"]
+# <details><summary>Answer</summary>
 #
-# [Lab 13](13_logistic_regression.ipynb)'s descent needs one change. In a smooth bowl the slope fades near the bottom, and the steps shorten by
-# themselves. At a corner it does not fade, and a fixed learning rate would hop from side to side for ever. So we shrink
-# the rate ourselves, to $\eta = 1/t$ at step $t$.
+# ```python
+# def hinge_loss(y, score):
+#     return max(0, 1 - y * score)
+# ```
+#
+# Yes. A row with $y \, f(x)$ between 0 and 1 is on the correct side, but inside the margin. The SVM wants rows to be correct
+# with room to spare.
+#
+# </details>
+
+# %% [markdown]
+# ### C sets the cost of a violation
+#
+# The soft-margin SVM wants two things, a wide margin and few violations. It adds them into one objective, and minimises that:
+#
+# $$
+# J(w, b) = \underbrace{\tfrac{1}{2} \lVert w \rVert^2}_{\text{wide margin}} + C \underbrace{\sum_{i} \max\big(0,\; 1 - y_i f(x_i)\big)}_{\text{few violations}}.
+# $$
+#
+# You choose the number $C$, the **regularisation parameter**. It says how much the violations matter. With a huge $C$, even one
+# violation costs too much, and we are back at the hard margin.
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 6.** Predict from the formula: when $C$ gets *smaller*, does the margin get wider or narrower? Will there be more rows
+# inside it, or fewer? Then move the slider.
+#
+# <details><summary>Answer</summary>
+#
+# Wider, with more rows inside. A small $C$ makes violations cheap, so the first term of $J$ matters most. That term wants small
+# weights, and small weights mean a wide margin.
+#
+# </details>
+
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The banknotes, with class −1 as blue circles and class +1 as orange squares. Raising C narrows the white margin, but cannot empty it."}, "image": {"alt": "Two overlapping clouds of banknotes are cut by a slanting line, with a white margin that holds many notes."}}
+# Slider: C
+def draw_soft_margin(ax, C):
+    model = SVC(kernel="linear", C=C, tol=1e-8).fit(pair, target_train)
+    draw_margin(ax, model.decision_function, pair, target_train, size=5, pad=0.2)
+    ax.set(xlabel="variance (standardised)", ylabel="skewness (standardised)")
+    return f"C = {C}: margin width {2 / np.linalg.norm(model.coef_):.2f}"
+
+
+choices = [0.001, 0.002, 0.005, 0.02, 0.1, 1]
+labutils.slider(draw_soft_margin, choices, "C", start=0.02, figsize=(4.4, 3.9))
+
+# %% [markdown]
+# Here are three of those models in numbers.
+
+# %%
+for C in [0.002, 0.02, 1]:
+    model = SVC(kernel="linear", C=C, tol=1e-8).fit(pair, target_train)
+    width = 2 / np.linalg.norm(model.coef_)
+    print(f"C = {C:<5}  width {width:.2f}  {len(model.support_)} support vectors")
+
+# %% tags=["claim"]
+fits = [SVC(kernel="linear", C=C).fit(pair, target_train) for C in choices]
+assert (np.diff([np.linalg.norm(fit.coef_) for fit in fits]) > 0).all()
+assert (np.diff([len(fit.support_) for fit in fits]) < 0).all()
+
+# %% [markdown]
+# At the smallest $C$, 720 of the 1,011 notes are support vectors, so no single note has much influence. At $C = 1$, only 272
+# are, and each matters more. Take care with the direction: **a smaller $C$ means stronger regularisation.**
+#
+# ### Recap of sitting 1
+#
+# - A linear SVM predicts by the sign of $f(x) = w \cdot x + b$. Its decision boundary is a hyperplane.
+# - It looks for the widest margin. The width is $2 / \lVert w \rVert$, so it looks for small weights.
+# - Only the support vectors decide where the boundary is.
+# - A hard margin requires $y \, f(x) \ge 1$ for every row. A soft margin allows violations, and each costs $C$ times its hinge loss.
+# - A small $C$ gives a wide margin and many support vectors. A large $C$ gives a narrow margin and fewer.
+#
+# ## Sitting 2: From training to kernels
+#
+# *About 80 minutes.* If you have closed the notebook since the last sitting, first run all the cells above.
+#
+# ### Training by subgradient descent
+#
+# How are $w$ and $b$ found? We can walk downhill on $J$, as [lab 13](13_logistic_regression.ipynb) did with gradient descent. We need
+# the gradient (the slope) of each part of $J$.
+#
+# | Part of $J$ | Gradient for $w$ | Gradient for $b$ |
+# | --- | --- | --- |
+# | $\tfrac12 \lVert w \rVert^2$ | $w$ | $0$ |
+# | a row that violates the margin: $C\,(1 - y_i (w \cdot x_i + b))$ | $-C y_i x_i$ | $-C y_i$ |
+# | any other row: $0$ | $0$ | $0$ |
+#
+# The hinge loss has a corner at $y \, f(x) = 1$, where it has no single slope. There we may use any slope between those of its two
+# sides, and we use 0. Such a slope is called a **subgradient**.
+#
+# The corner needs one more change. Near the bottom of a smooth curve the slope fades, so the steps get shorter by themselves. Near a
+# corner it does not fade, and we would jump from side to side for ever. So we shrink the learning rate: at step $t$ it is $1/t$.
 
 
 # %%
 def fit_linear_svm(X, y, C, steps=5000):
-    w, b = np.zeros(X.shape[1]), 0.0
+    w = np.zeros(X.shape[1])
+    b = 0.0
     for t in range(1, steps + 1):
-        trespassing = y * (X @ w + b) < 1
-        pushes = C * y * trespassing
-        w = w - (w - pushes @ X) / t
-        b = b + pushes.sum() / t
+        # 1. Find the rows that violate the margin.
+        violates = y * (X @ w + b) < 1
+        # 2. Add up the gradients in the table. Only those rows count.
+        gradient_w = w - C * (y[violates] @ X[violates])
+        gradient_b = -C * y[violates].sum()
+        # 3. Take a step downhill, with a learning rate of 1 / t.
+        w = w - gradient_w / t
+        b = b - gradient_b / t
     return w, b
 
 
 # %%
-lines, summary = {}, {}
-for C in (0.002, 0.02, 1):
-    w, b = fit_linear_svm(pair, target_train, C)
-    lines[C] = SVC(kernel="linear", C=C, tol=1e-8).fit(pair, target_train)
-    assert np.allclose([*w, b], [*lines[C].coef_[0], *lines[C].intercept_], atol=0.01)
-    summary[C] = [*w, b, 2 / np.linalg.norm(w), len(lines[C].support_)]
-summary = pd.DataFrame(summary, ["w1", "w2", "b", "width", "rows kept"]).T
-assert (summary[["width", "rows kept"]].diff().dropna() < 0).all(axis=None)
-summary.astype({"rows kept": int}).round(2).rename_axis("C")
+w, b = fit_linear_svm(pair, target_train, C=1)
+soft = SVC(kernel="linear", C=1, tol=1e-8).fit(pair, target_train)
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The same notes at three prices, with class 0 as blue circles and class 1 as orange squares. Cheap trespassing buys a wide, crowded street. Raising the price narrows it, but cannot empty it."}, "image": {"alt": "Two overlapping clouds of banknotes are cut by a similar slanting line in three panels. The white street covers most notes at the smallest C and a narrow strip of the overlap at the largest."}}
-fig, axes = plt.subplots(1, 3, figsize=(6.8, 2.9), sharey=True)
-for ax, (C, line) in zip(axes, lines.items(), strict=True):
-    draw_street(ax, line.decision_function, pair, target_train, size=3, pad=0.2)
-    ax.set(title=f"C = {C:g}", xlabel="variance (sd)")
-axes[0].set(ylabel="skewness (sd)")
-plt.show()
+print(f"ours:    w = {w.round(2)}, b = {b:.2f}")
+print(f"library: w = {soft.coef_[0].round(2)}, b = {soft.intercept_[0]:.2f}")
+
+# %% tags=["claim"]
+for C in [0.002, 0.02, 1]:
+    w, b = fit_linear_svm(pair, target_train, C)
+    fit = SVC(kernel="linear", C=C, tol=1e-8).fit(pair, target_train)
+    assert np.allclose([*w, b], [*fit.coef_[0], *fit.intercept_], atol=0.01)
 
 # %% [markdown]
-# Our loop agrees with the library at all three prices. A small $C$ is a strong penalty on the weights: the boundary is settled by a crowd
-# of several hundred notes, and no one of them has much say. A large $C$ leaves it to fewer notes, and lets each insist.
+# Our short loop finds the same model as the library.
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 7.** Follow the loop by hand for its first step, with $C = 1$ and only two rows: $(2, 1)$ of class $+1$, and $(0, 3)$ of
+# class $-1$. At the start $w = (0, 0)$ and $b = 0$. Which rows violate the margin? What is $w$ after the step?
 #
-# ## The rows that push
+# <details><summary>Answer</summary>
 #
-# Step $t$ moves `w` a fraction $1/t$ of the way to `pushes @ X`, which is how a running average is kept. So `w` is the average of
-# `pushes @ X` over all the steps, and the weights are a sum of training rows:
+# Every score is 0, which is below 1, so both rows violate the margin. The gradient for $w$ is $(0, 0) - (2, 1) + (0, 3) = (-2, 2)$. We
+# subtract it, with a learning rate of 1, and get $w = (2, -2)$. This is the positive row minus the negative row: $w$ points from one
+# class towards the other. To confirm it, run
+#
+# ```python
+# fit_linear_svm(np.array([[2, 1], [0, 3]]), np.array([1, -1]), C=1, steps=1)
+# ```
+#
+# </details>
+
+# %% [markdown]
+# ### Dual coefficients: how much each row counts
+#
+# Look at what the loop does to $w$. It starts at zero. Each step shrinks it, and adds some multiples of $y_i x_i$. So the final $w$
+# must be a weighted sum of training rows:
 #
 # $$
-# w = \sum_{i=1}^{n} \alpha_i y_i x_i, \qquad \sum_{i=1}^{n} \alpha_i y_i = 0, \qquad 0 \le \alpha_i \le C.
+# w = \sum_{i} \alpha_i \, y_i \, x_i, \qquad 0 \le \alpha_i \le C.
 # $$
 #
-# Read $\alpha_i$ as the force with which row $i$ pushes the street away. The middle equation, from the step in $b$, says
-# that the two classes push equally hard. A trespasser pushes with the full force $C$. A row exactly on its kerb, at the
-# corner of the hinge, pushes as much as is needed for balance. Rows with $\alpha_i > 0$ are the **support vectors**. The
-# library solves directly for the $\alpha_i$, which is called the **dual problem**, and stores each $\alpha_i y_i$ in `dual_coef_`.
+# The number $\alpha_i$ (alpha) is the **dual coefficient** of row $i$. Think of it as how hard that row pushes on the margin. It
+# gives us the full definition of a support vector: a row with $\alpha_i > 0$. `SVC` stores $\alpha_i y_i$ for those rows. Here are
+# the three from our ten points.
 
 # %%
-line = lines[1]
-alpha = np.zeros(len(pair))
-alpha[line.support_] = abs(line.dual_coef_[0])
-clearance = target_train * line.decision_function(pair)
-assert np.allclose((alpha * target_train) @ pair, line.coef_[0])
-assert (alpha[clearance > 1.001] == 0).all() and (alpha[clearance < 0.999] == 1).all()
-places = ["wrong side", "right side, in the street", "on the kerb", "clear"]
-place = pd.cut(clearance, [-np.inf, 0, 0.9999, 1.0001, np.inf], labels=places)
-pd.Series(alpha).groupby(place).agg(notes="size", mean_push="mean").round(2)
+print("support vectors:", hard.support_vectors_.tolist())
+print("alpha times y:  ", hard.dual_coef_[0].round(3))
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Left: two pushes of 1/8 balance one of 1/4, and hold the street still. Right: the push of every banknote at C = 1. It is all or nothing, except exactly on the kerb."}, "image": {"alt": "On the left, arrows point into the street from its three support vectors, one twice as long as the other two. On the right, pushes form a step: one for all notes with clearance below one, zero for all above, and a few in between at exactly one."}}
-fig, (left, right) = plt.subplots(1, 2, figsize=(6.8, 3.2))
-draw_street(left, hard.decision_function, points, sides, hard.support_, size=35)
+# %% [markdown] given=["0.5"]
+# Check the sum by hand: $-\tfrac18 (1, 3) - \tfrac18 (3, 1) + \tfrac14 (4, 4) = (0.5, 0.5)$. That is the $w$ that we found before.
+#
+# With a soft margin, which rows have $\alpha_i > 0$? We group the banknotes by their functional margin, at $C = 1$.
+
+# %%
+alpha = np.zeros(len(pair))  # 0 for every row that is not a support vector
+alpha[soft.support_] = abs(soft.dual_coef_[0])
+functional_margin = target_train * soft.decision_function(pair)
+
+places = ["wrong side", "correct, inside the margin", "on the edge", "outside"]
+place = pd.cut(functional_margin, [-np.inf, 0, 0.9999, 1.0001, np.inf], labels=places)
+pd.Series(alpha).groupby(place).agg(notes="size", mean_alpha="mean").round(2)
+
+# %% tags=["claim"]
+first, _ = fit_linear_svm(np.array([[2, 1], [0, 3]]), np.array([1, -1]), C=1, steps=1)
+assert first.tolist() == [2, -2]
 assert np.allclose(hard.dual_coef_, [-1 / 8, -1 / 8, 1 / 4])
-for start, push in zip(hard.support_vectors_, hard.dual_coef_[0], strict=True):
+assert np.allclose((alpha * target_train) @ pair, soft.coef_[0])
+assert (alpha[functional_margin > 1.001] == 0).all()
+assert (alpha[functional_margin < 0.999] == 1).all()
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Left: the dual coefficients of the ten points, as arrows. Two of 1/8 balance one of 1/4. Right: the dual coefficient of every banknote at C = 1. It is C or 0, except exactly on the edge of the margin."}, "image": {"alt": "On the left, arrows point into the margin from its three support vectors, one twice as long as the other two. On the right, the coefficients form a step: one for all notes with a functional margin below one, zero for all above, and a few in between at exactly one."}}
+# Figure: dual coefficients
+fig, (left, right) = plt.subplots(1, 2, figsize=(6.8, 3.2))
+draw_margin(left, hard.decision_function, points, labels, hard.support_, size=35)
+for start, signed in zip(hard.support_vectors_, hard.dual_coef_[0], strict=True):
+    step = -3.8 * signed
     left.arrow(
-        *start,
-        *-3.8 * push * np.ones(2),
-        width=0.07,
-        color=plots.RED,
-        length_includes_head=True,
+        *start, step, step, width=0.07, color=plots.RED, length_includes_head=True
     )
 left.set(xlabel="$x_1$", ylabel="$x_2$")
 right.axvspan(-1, 1, color=plots.GREY, alpha=0.15, linewidth=0)
-right.scatter(clearance, alpha, 14, plots.RED, alpha=0.6, linewidths=0)
-right.set(xlabel="clearance, y f(x)", ylabel="push, α")
+right.scatter(functional_margin, alpha, 14, plots.RED, alpha=0.6, linewidths=0)
+right.set(xlabel="functional margin, y f(x)", ylabel="dual coefficient, α")
 plt.show()
 
 # %% [markdown]
-# Support vectors are sometimes described as the extreme points of the data. The table says otherwise. The notes at the
-# outer ends of the two clouds, furthest from the other class, have no say at all. The ones that count are those on the kerb, in the street or beyond it on
-# the wrong side, and they include every training error.
+# There are three cases. Outside the margin, $\alpha = 0$: these 739 notes have no influence. A note that violates the margin has
+# the largest value allowed, $\alpha = C$. A note exactly on the edge has a value in between.
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 8.** A friend says: "The support vectors are the most typical notes of each class, so the model gets all of them right."
+# Use the table to correct both halves of that sentence.
 #
-# Here, then, is a first envelope, but it is a fat one: 272 notes. A straight street through two features is too poor a
-# fit. To need fewer notes we need a street that fewer notes stand in.
+# <details><summary>Answer</summary>
 #
-# ## Bending the street
+# The typical notes are outside the margin, and are not support vectors. The support vectors are the difficult notes, near
+# the other class or among it. And the model gets 108 of them wrong: every training error violates the margin, so every training
+# error is a support vector.
 #
-# Put one class in the middle of a number line and the other at both ends, and no cut separates them. Give each point a
-# second feature, $x^2$, and a straight street does. Adding such features soon becomes expensive, but the sum for $w$
-# offers a way round. Put it into the score, and rows appear only in dot products, $x_i \cdot x$. The same is true of
-# training. So we never need the new features themselves, only a function $K$ that gives their dot product, a **kernel**:
+# </details>
+
+# %% [markdown]
+# We now have a first envelope, but it is a thick one, with 272 notes. To need fewer, we need a boundary that fits the classes
+# better: a curved one.
+#
+# ### New features make a curved boundary
+#
+# Take ten points on a number line, with one class in the middle and the other at both ends. No single cut separates them. Now
+# give each point a second feature, $x^2$. It is small in the middle and large at both ends.
+
+# %%
+x = np.array([-3, -2.5, -2, -0.8, -0.2, 0.3, 1, 2.1, 2.6, 3])
+ends = np.array([1, 1, 1, -1, -1, -1, -1, 1, 1, 1])  # the classes
+
+one_feature = x.reshape(-1, 1)  # scikit-learn wants a table, even of one column
+two_features = np.column_stack([x, x**2])
+for name, table in [("x alone", one_feature), ("x and x²", two_features)]:
+    model = SVC(kernel="linear", C=100).fit(table, ends)
+    print(f"{name}: training accuracy {model.score(table, ends):.1f}")
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Left: with the new feature x², a straight line separates the middle from the ends. Right: another data set that no straight line can separate."}, "image": {"alt": "On the left, points on a parabola are split by a nearly level margin. On the right, a cluster of orange squares is surrounded by a ring of blue circles."}}
+# Figure: a parabola, and two rings
+from sklearn.datasets import make_circles
+
+rings, inner = make_circles(100, factor=0.3, noise=0.07, random_state=SEED)
+fig, (left, right) = plt.subplots(1, 2, figsize=(6.8, 3.2))
+flat = SVC(kernel="linear", C=100).fit(two_features, ends)
+draw_margin(left, flat.decision_function, two_features, ends, flat.support_, size=30)
+curve = np.linspace(-3, 3, 100)
+left.plot(curve, curve**2, color=plots.GREY, linewidth=0.7)
+left.set(xlabel="x", ylabel="new feature, x²", aspect="auto")
+plots.scatter_classes(right, rings, inner, legend=False)
+right.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
+plt.show()
+
+# %% tags=["claim"]
+assert flat.score(two_features, ends) == 1
+
+# %% [markdown]
+# On the left, the new feature lifts the points on to a parabola, and a straight line separates them. The SVM is still linear, but
+# it works in a larger **feature space**. The rule that makes the features, here $x \mapsto (x, x^2)$, is a **feature map**.
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 9.** Invent a third feature that makes the two rings on the right linearly separable. Build it from `x1` and `x2`. What
+# is small for every square, and large for every circle? The check trains a linear SVM with your feature.
+
+# %% tags=["your-turn"]
+x1, x2 = rings[:, 0], rings[:, 1]
+third_feature = ...  # such as x1 + x2, which does not work
+
+
+# %% tags=["your-turn"]
+@checks.question("Your turn 9")
+def _(third_feature):
+    table = np.column_stack([rings, checks.numbers(third_feature, (len(rings),))])
+    model = make_pipeline(StandardScaler(), SVC(kernel="linear", C=100))
+    accuracy = model.fit(table, inner).score(table, inner)
+    hint = f"The accuracy is {accuracy:.2f}. How far is each point from the centre?"
+    checks.require(accuracy == 1, hint)
+
+
+# %% [markdown] tags=["your-turn"]
+# <details><summary>Answer</summary>
+#
+# ```python
+# third_feature = x1**2 + x2**2
+# ```
+#
+# This is the squared distance from the centre; the distance itself also works. A feature such as `x1 + x2` cannot help, because
+# a linear SVM already adds up multiples of its features.
+#
+# </details>
+
+# %% [markdown]
+# The next figure draws one such feature as height. Move the slider left to look from above, and right to look from the side. A flat
+# plane passes between the classes. It cuts at one height, so at one distance from the centre: from above, the boundary is a circle. **A flat boundary
+# in the feature space is a curved boundary in the original space.**
+
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "The rings with a third feature as height. The outer ring is lifted above the grey plane, and the inner cluster stays below it. The black circle is the decision boundary."}, "image": {"alt": "A ring of blue circles and a cluster of orange squares in three dimensions, with a level plane between them."}}
+# Slider: look at the rings from the side
+def draw_lifted(ax, tilt):
+    height = (rings**2).sum(axis=1)
+    level, turn = 0.45, np.linspace(0, 2 * np.pi, 80)
+    u, v = np.meshgrid([-1.2, 1.2], [-1.2, 1.2])
+    ax.plot_surface(u, v, np.full((2, 2), level), color="k", alpha=0.1, shade=False)
+    ax.plot(level**0.5 * np.cos(turn), level**0.5 * np.sin(turn), level, color="k")
+    for kind, colour, marker in [(0, plots.BLUE, "o"), (1, plots.ORANGE, "s")]:
+        rows = inner == kind
+        ax.plot(*rings[rows].T, height[rows], marker, color=colour, markersize=4)
+    ax.set_proj_type("ortho")
+    ax.view_init(elev=90 - tilt, azim=-90)
+    ax.set_box_aspect((1, 1, 0.8), zoom=1.4)
+    ax.set_axis_off()
+    return f"view tilted by {tilt}°"
+
+
+in_3d = {"figsize": (4, 3.5), "subplot_kw": {"projection": "3d"}}
+labutils.slider(draw_lifted, [0, 20, 40, 60, 75, 88], "tilt", start=75, **in_3d)
+
+# %% [markdown] given=["5,050", "100"]
+# ### The kernel trick
+#
+# With real data we cannot see which new features will help. We could add every square and every product of two features, but 100
+# features would give 5,050 new ones. There is a short cut.
+#
+# We saw that $w = \sum_i \alpha_i y_i x_i$. Put this into the decision function $f(x) = w \cdot x + b$:
 #
 # $$
-# f(x) = \sum_{i} \alpha_i y_i \, K(x_i, x) + b.
+# f(x) = \sum_{i} \alpha_i \, y_i \, (x_i \cdot x) + b.
 # $$
 #
-# For example, $K(x, z) = (x \cdot z)^2$ is the dot product of the features $(x_1^2,\ \sqrt{2}\,x_1 x_2,\ x_2^2)$. With
-# $x = (1, 2)$ and $z = (1, 1)$ the short way gives $3^2 = 9$, and the long way $1 + 4 + 4 = 9$. That is a **polynomial
-# kernel**, and the short cut is the **kernel trick**. The usual choice, and the default of `SVC`, is the **radial basis
-# function** (RBF) kernel:
+# Now the rows appear only in *dot products*, $x_i \cdot x$. The same is true of training. So we never need the new features
+# themselves. We need only their dot products, and those can often be computed directly.
+#
+# Here is an example, with the feature map $\phi(x) = (x_1^2,\ \sqrt{2}\,x_1 x_2,\ x_2^2)$ and the rows $x = (1, 2)$ and $z = (1, 1)$.
+#
+# - *The long way.* Make the features: $\phi(x) = (1,\ 2\sqrt2,\ 4)$ and $\phi(z) = (1,\ \sqrt2,\ 1)$. Their dot product is $1 + 4 + 4 = 9$.
+# - *The short way.* Take the dot product of the original rows, $x \cdot z = 3$, and square it: $3^2 = 9$.
+#
+# This is no accident. Expand $(x_1 z_1 + x_2 z_2)^2$, and you get exactly the three terms of $\phi(x) \cdot \phi(z)$.
+#
+# A function $K(x, z)$ that gives the dot product in some feature space is a **kernel**. Using it in place of the dot product is the
+# **kernel trick**:
 #
 # $$
-# K(x, z) = \exp\big(-\gamma \lVert x - z \rVert^2\big).
+# f(x) = \sum_{i} \alpha_i \, y_i \, K(x_i, x) + b.
 # $$
 #
-# Its list of features is infinite, but you can simply read it as a similarity: 1 for identical rows, fading to about a
-# third at a distance of $1/\sqrt{\gamma}$. Each support vector raises a hill or digs a hollow around itself, and the score
-# is their sum.
+# | Name | $K(x, z)$ | In `SVC` |
+# | --- | --- | --- |
+# | **linear kernel** | $x \cdot z$ | `kernel="linear"` |
+# | **polynomial kernel** | $(\gamma \, x \cdot z + r)^p$ | `kernel="poly"`, with `degree` for $p$ and `coef0` for $r$ |
+# | RBF kernel | $\exp(-\gamma \lVert x - z \rVert^2)$ | `kernel="rbf"`, the default |
+#
+# Our example was a polynomial kernel of degree 2. It separates the rings without any help from us.
+
+# %%
+for kernel in ["linear", "poly", "rbf"]:
+    model = SVC(kernel=kernel, degree=2)  # only "poly" uses the degree
+    accuracy = cross_val_score(model, rings, inner, cv=FOLDS).mean()
+    print(f"{kernel}: cross-validated accuracy {accuracy:.2f}")
+
+# %% tags=["claim"]
+for kernel, works in [("linear", False), ("poly", True), ("rbf", True)]:
+    found = cross_val_score(SVC(kernel=kernel, degree=2), rings, inner, cv=FOLDS).mean()
+    assert found > 0.98 if works else found < 0.75
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 10.** Use the trick yourself. With the same feature map $\phi$, find $\phi(x) \cdot \phi(z)$ for $x = (3, 1)$ and
+# $z = (2, -1)$. You should not need a square root.
+
+# %% tags=["your-turn"]
+kernel_value = ...  # one number
+
+
+# %% tags=["your-turn"]
+@checks.question("Your turn 10")
+def _(kernel_value):
+    mistakes = {
+        "That is x · z, in the original space. One step is left.": 5,
+        "Mind the minus sign in z.": 49,
+        "Add the two products first, and then square the sum.": 37,
+    }
+    checks.expect(kernel_value, 25, "Take the short way: start with x · z.", mistakes)
+
+
+# %% [markdown] tags=["your-turn"] given=["25", "36", "12"]
+# <details><summary>Answer</summary>
+#
+# ```python
+# kernel_value = (3 * 2 + 1 * -1) ** 2
+# ```
+#
+# $x \cdot z = 5$, and $5^2 = 25$. The long way gives $36 - 12 + 1 = 25$ too. With many features the long way becomes very long, but the
+# short way is still one dot product and one square.
+#
+# </details>
+
+# %% [markdown] given=["0.37", "0.02"]
+# ### The RBF kernel
+#
+# The usual choice is the **radial basis function** (RBF) kernel, also called the Gaussian kernel. Its feature space has infinitely many
+# features, so the long way is impossible. But it is easy to understand as a *similarity* between two rows. With $\gamma = 1$
+# (gamma), rows at a distance of 0 have $K = e^0 = 1$. At a distance of 1 they have $K = e^{-1} = 0.37$, and at a distance of 2 only
+# $K = e^{-4} = 0.02$.
+#
+# So each support vector puts a bell-shaped bump around itself: upwards for class $+1$, downwards for class $-1$. The score is the sum of
+# the bumps, plus $b$. We can write that formula as code, and compare it with the library on the number line.
 
 
 # %%
+from scipy.spatial.distance import cdist
+
+
 def rbf(A, B, gamma):
     """Return the similarity of each row of A to each row of B."""
-    return np.exp(-gamma * ((A[:, None] - B) ** 2).sum(axis=2))
+    squared_distances = cdist(A, B, "sqeuclidean")
+    return np.exp(-gamma * squared_distances)
 
 
 def kernel_score(model, X):
+    """Return f(x) for each row of X, from a fitted SVC's support vectors."""
     similarity = rbf(X, model.support_vectors_, model.gamma)
     return similarity @ model.dual_coef_[0] + model.intercept_[0]
 
 
 # %%
-spots = np.array([[-3], [-2.5], [-2], [-0.8], [-0.2], [0.3], [1], [2.1], [2.6], [3.0]])
-kinds = np.where(abs(spots[:, 0]) < 1.5, -1, 1)
-hills = SVC(C=100, gamma=0.5).fit(spots, kinds)
-axis = np.linspace(-4, 4, 200)[:, None]
-assert np.allclose(kernel_score(hills, axis), hills.decision_function(axis))
+curved = SVC(kernel="rbf", C=100, gamma=0.5).fit(one_feature, ends)
+new_points = np.linspace(-4, 4, 200).reshape(-1, 1)
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Two ways to separate a middle from its ends. Left: lift the points on to a parabola, and a straight street fits. Right: add up one RBF hill or hollow for each support vector. With the intercept, their sum (black) passes through ±1 at the ringed points."}, "image": {"alt": "On the left, points on a parabola are split by a nearly level street. On the right, orange hills at the ends and blue hollows in the middle add up to a curve that is negative only in the middle."}}
-fig, (left, right) = plt.subplots(1, 2, figsize=(6.8, 3.3))
-lifted = np.c_[spots, spots**2]
-flat = SVC(kernel="linear", C=100).fit(lifted, kinds)
-draw_street(left, flat.decision_function, lifted, kinds, flat.support_, size=30)
-left.plot(axis[25:-25], axis[25:-25] ** 2, color=plots.GREY, linewidth=0.7)
-left.set(xlabel="x", ylabel="new feature, x²", aspect="auto")
-for hill in (rbf(axis, hills.support_vectors_, hills.gamma) * hills.dual_coef_).T:
-    right.plot(axis, hill, color=plots.ORANGE if hill.sum() > 0 else plots.BLUE, lw=1)
-right.plot(axis, kernel_score(hills, axis), "k")
-right.hlines([-1, 1], -4, 4, color=plots.GREY, linestyle=":")
-scored = np.c_[spots, kernel_score(hills, spots)]
-plots.scatter_classes(right, scored, kinds > 0, legend=False, s=30, zorder=3)
-right.scatter(*scored[hills.support_].T, 105, "none", edgecolors="k", linewidths=0.6)
-right.set(xlabel="x", ylabel="score, f(x)")
+ours = kernel_score(curved, new_points)
+assert np.allclose(ours, curved.decision_function(new_points))  # the library agrees
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "One bump for each support vector (ringed). The black curve is their sum plus the intercept. It is negative in the middle and positive at both ends."}, "image": {"alt": "Orange bumps point up at the ends and blue bumps point down in the middle. They add up to a curve that is negative only in the middle."}}
+# Figure: a sum of bumps
+fig, ax = plt.subplots(figsize=(6.4, 3.2))
+bumps = rbf(new_points, curved.support_vectors_, curved.gamma) * curved.dual_coef_
+for bump in bumps.T:
+    ax.plot(
+        new_points, bump, color=plots.ORANGE if bump.sum() > 0 else plots.BLUE, lw=1
+    )
+ax.plot(new_points, ours, "k")
+ax.hlines([-1, 1], -4, 4, color=plots.GREY, linestyle=":")
+scored = np.column_stack([x, kernel_score(curved, one_feature)])
+plots.scatter_classes(ax, scored, ends > 0, legend=False, s=30, zorder=3)
+ax.scatter(*scored[curved.support_].T, 105, "none", edgecolors="k", linewidths=0.6)
+ax.set(xlabel="x", ylabel="score, f(x)")
 plt.show()
 
 # %% [markdown]
-# ## C caps the hills, and γ sets their reach
+# The thin curves are the bumps, and the black curve is the score. It is below zero only in the middle, so all ten points are right.
 #
-# There are now two settings. No hill may be taller than $C$, and a larger $\gamma$ makes every hill narrower. Two noisy,
-# interlocking half-moons show what they do together. Before you look, guess: which corner of the grid needs the most
-# support vectors?
+# ### Gamma, underfitting and overfitting
+#
+# The setting **gamma**, $\gamma$, says how fast the similarity fades with distance. A small $\gamma$ makes wide bumps, so each row
+# influences places far away. A large $\gamma$ makes narrow bumps. We try it on two noisy half-moons.
 
 # %%
 from sklearn.datasets import make_moons
 
 moons, halves = make_moons(120, noise=0.25, random_state=SEED)
-fits, grid = {}, {}
-for C in (0.1, 3, 1000):
-    for gamma in (0.05, 1, 50):
-        model = make_pipeline(StandardScaler(), SVC(C=C, gamma=gamma))
-        scores = cross_val_score(model, moons, halves, cv=FOLDS)
-        fits[C, gamma] = model.fit(moons, halves)
-        kept = len(model[-1].support_)
-        grid[C, gamma] = [kept, model.score(moons, halves), scores.mean(), scores.std()]
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "The margin over a grid of C and γ. White is the street, the solid line the boundary, and rings mark the support vectors. Going down the first two columns, the street narrows. Going right, it bends more, until it floods the plane and leaves an island round each few points."}, "image": {"alt": "Nine fits to two half-moons. In the top row the street covers nearly every point. In the centre it is an S-shaped band between the moons. In the left column it is almost straight until C is large. In the right column the boundary wraps round single points and nearly all points are ringed."}}
-fig, axes = plt.subplots(3, 3, figsize=(7, 6.9), sharex=True, sharey=True)
-for ax, ((C, gamma), model) in zip(axes.flat, fits.items(), strict=True):
-    kept = model[-1].support_
-    draw_street(ax, model.decision_function, moons, halves, kept, size=9, pad=0.3)
-    ax.set_title(f"C = {C:g}, γ = {gamma:g}\n{len(kept)} support vectors", size="small")
+# %% [markdown] tags=["your-turn"]
+# **Your turn 11.** Suppose that $\gamma$ is so large that no bump reaches the next point. Predict the accuracy on the training
+# points, and on new points: high or low? Then move the slider to the right, and read its title.
+#
+# <details><summary>Answer</summary>
+#
+# High on the training points, because each has a bump of its own. Low on new points, because they fall between the bumps. There the score
+# is about $b$, whichever moon is near. The model has memorised its training set: it overfits.
+#
+# </details>
+
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "An RBF SVM at C = 3. The solid line is the decision boundary, and white is the margin. As γ grows, the boundary goes from nearly straight, to following the moons, to circling single points."}, "image": {"alt": "Two half-moons of points with an S-shaped decision boundary between them."}}
+# Slider: gamma
+def draw_gamma(ax, gamma):
+    model = make_pipeline(StandardScaler(), SVC(C=3, gamma=gamma))
+    validation = cross_val_score(model, moons, halves, cv=FOLDS).mean()
+    training = model.fit(moons, halves).score(moons, halves)
+    draw_margin(ax, model.decision_function, moons, halves, size=14, pad=0.3)
+    ax.set(xlabel="$x_1$", ylabel="$x_2$")
+    return (
+        f"γ = {gamma}\naccuracy: training {training:.2f}, validation {validation:.2f}"
+    )
+
+
+choices = [0.05, 0.3, 1, 3, 10, 50]
+labutils.slider(draw_gamma, choices, "γ", start=1, figsize=(4.6, 3.7))
+
+# %% [markdown]
+# So $\gamma$ sets the *width* of the bumps. Their *height* is $\alpha_i$, which cannot be more than $C$. To see the two settings work
+# together, we try three values of each.
+
+# %%
+results, models = [], {}
+for C in [0.1, 3, 1000]:
+    for gamma in [0.05, 1, 50]:
+        model = make_pipeline(StandardScaler(), SVC(C=C, gamma=gamma))
+        validation = cross_val_score(model, moons, halves, cv=FOLDS).mean()
+        training = model.fit(moons, halves).score(moons, halves)
+        svm = model[-1]  # the last step of the pipeline
+        results.append([C, gamma, len(svm.support_), training, validation])
+        models[C, gamma] = model
+
+columns = ["C", "γ", "support vectors", "training", "validation"]
+grid = pd.DataFrame(results, columns=columns).set_index(["C", "γ"])
+grid.round(2)
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "C grows downwards, and γ to the right. White is the margin, and the solid line is the decision boundary. The top left underfits, the centre fits well, and the right-hand column overfits."}, "image": {"alt": "Nine fits to two half-moons. In the top row the margin covers nearly every point. In the centre it is an S-shaped band between the moons. In the left column it is almost straight until C is large. In the right column the boundary wraps round single points."}}
+# Figure: the nine models
+fig, axes = plt.subplots(3, 3, figsize=(6.6, 6), sharex=True, sharey=True)
+for ax, ((C, gamma), model) in zip(axes.flat, models.items(), strict=True):
+    draw_margin(ax, model.decision_function, moons, halves, size=9, pad=0.3)
+    ax.set_title(f"C = {C:g}, γ = {gamma:g}", size="small")
     ax.set(aspect="auto", xticks=[], yticks=[])
-fig.supxlabel("$x_1$ in each panel; hills get narrower to the right", size="medium")
-fig.supylabel("$x_2$ in each panel; trespassing gets dearer downwards", size="medium")
+fig.supxlabel("larger γ: narrower bumps →", size="medium")
+fig.supylabel("← larger C: violations cost more", size="medium")
 plt.show()
 
-# %%
-grid = pd.DataFrame(grid, ["support vectors", "training", "validation", "sd"]).T
-middle, islands = grid.loc[3, 1], grid.loc[1000, 50]
-assert islands["training"] == 1 and islands["validation"] < middle["validation"]
-assert middle["validation"] > grid.loc[(0.1, 0.05), "validation"]
-assert grid["support vectors"].idxmax() == (0.1, 50)
-assert islands["support vectors"] > 2 * middle["support vectors"]
-grid.astype({"support vectors": int}).rename_axis(["C", "γ"]).round(2)
+# %% tags=["claim"]
+centre, overfit, underfit = grid.loc[3, 1], grid.loc[1000, 50], grid.loc[0.1, 0.05]
+assert overfit["training"] == 1 and overfit["validation"] < centre["validation"]
+assert underfit["validation"] < centre["validation"]
+assert underfit["training"] < centre["training"]
+assert overfit["support vectors"] > 2 * centre["support vectors"]
+assert underfit["support vectors"] > 2 * centre["support vectors"]
+assert grid.loc[3, 50]["training"] > grid.loc[3, 50]["validation"] + 0.1
 
 # %% [markdown]
-# At the top left the hills are low and broad. They can build only a gentle slope, so the street is nearly straight and
-# nearly everyone stands in it: underfitting. In the centre the street follows the gap between the moons, and validation
-# accuracy is 0.92. Below it, at $C = 1000$, the street squeezes and twists to satisfy a few stray points.
+# Find these three models in the table and in the figure.
 #
-# In the right-hand column a hill barely reaches its neighbours, so almost every row must raise its own, and at the top
-# right all of them do. At the bottom
-# right, training accuracy is perfect and validation accuracy 0.73: a new point that lands between the islands gets a
-# score of about $b$, whichever moon it is near. So **a great many support vectors can mean too stiff or too supple**, and
-# the training accuracy tells you which. With folds this small, differences of a few hundredths mean little.
+# - *Top left: underfitting.* The bumps are low and wide, so the boundary is nearly straight. Accuracy is only 0.84, even on the
+#   training rows.
+# - *Centre: a good fit.* The boundary follows the gap between the moons, and validation accuracy is 0.92.
+# - *Bottom right: overfitting.* The boundary circles small groups of points. Training accuracy is perfect, but validation accuracy is
+#   0.73.
 #
-# The settings also trade against each other. Follow the left column down, and tall enough broad hills manage to bend. So
-# search for both together, in steps of a factor of ten or so.
+# Both bad models have more than 100 support vectors, and the good one has 37. With so few rows, a difference of a few hundredths in
+# accuracy means little.
 #
-# ## The envelope
+# Now follow the left column down: a large $C$ lets even wide bumps bend the boundary. One setting can partly make up for the other, so
+# always tune them together.
 #
-# Now the banknotes get all four features and a choice of kernels. We count errors over five folds, and fix a rule before
-# looking: among the models within one error of the best, take the one with the fewest support vectors.
+# ### Recap of sitting 2
+#
+# - The weights are a sum over the support vectors: the rows on the edge of the margin, inside it, or on the wrong side.
+# - A hyperplane in a larger feature space is a curved boundary in the original space.
+# - A kernel gives the dot product in that space without making the features. This is the kernel trick.
+# - With the RBF kernel, the score is a sum of bumps, one for each support vector.
+# - If the model underfits, raise $C$ or $\gamma$. If it overfits, lower them.
+#
+# ## Sitting 3: SVMs in practice
+#
+# *About 65 minutes, with the closing questions.*
+#
+# ### Which banknotes should you save?
+#
+# Now the banknotes get all four features, and the RBF kernel. We try values of $C$ and $\gamma$ in steps of a factor of ten, which is
+# called a **grid search**. We want a small envelope, so we fix this rule before we look: among the models within one error of the best,
+# take the one with the fewest support vectors.
 
 # %%
-from itertools import product
+from sklearn.model_selection import cross_val_predict
 
-settings = [("linear", C, "scale") for C in (1, 100)]  # a linear kernel ignores gamma
-settings += product(["rbf"], (1, 10, 100), (0.01, 0.1, 1))
-sizes = [len(rows) for _, rows in FOLDS.split(features_train, target_train)]
-models, trials = [], []
-for kernel, C, gamma in settings:
-    model = make_pipeline(
-        StandardScaler(), SVC(kernel=kernel, C=C, gamma=gamma, tol=1e-6)
-    )
-    right = cross_val_score(model, features_train, target_train, cv=FOLDS)
-    wrong = np.rint((1 - right) * sizes).astype(int)
-    models.append(model.fit(features_train, target_train))
-    trials.append(
-        [wrong.sum(), f"{wrong.min()} to {wrong.max()}", len(model[-1].support_)]
-    )
+results = []
+for C in [1, 10, 100]:
+    for gamma in [0.01, 0.1, 1]:
+        model = make_pipeline(StandardScaler(), SVC(C=C, gamma=gamma, tol=1e-6))
+        predicted = cross_val_predict(model, features_train, target_train, cv=FOLDS)
+        errors = np.sum(predicted != target_train)
+        model.fit(features_train, target_train)
+        results.append([C, gamma, errors, len(model[-1].support_)])
+
+trials = pd.DataFrame(results, columns=["C", "gamma", "errors", "support vectors"])
+trials
 
 # %%
-trials = pd.DataFrame(trials, columns=["errors", "in one fold", "support vectors"])
-contenders = trials[trials["errors"] <= trials["errors"].min() + 1]
-scaler, machine = models[contenders["support vectors"].idxmin()]
-assert machine.kernel == "rbf" and len(machine.support_) < 0.04 * len(target_train)
-print(f"chosen: C = {machine.C}, gamma = {machine.gamma}")
-names = [(k, C, gamma if k == "rbf" else "") for k, C, gamma in settings]
-trials.set_index(pd.MultiIndex.from_tuples(names, names=["kernel", "C", "γ"]))
+good = trials[trials["errors"] <= trials["errors"].min() + 1]
+best = good.loc[good["support vectors"].idxmin()]
+settings = {"C": best["C"], "gamma": best["gamma"], "tol": 1e-6}
+
+scaler = StandardScaler().fit(features_train)
+scaled_train = scaler.transform(features_train)
+scaled_test = scaler.transform(features_test)
+chosen = SVC(**settings).fit(scaled_train, target_train)
+print(f"C = {chosen.C:g}, γ = {chosen.gamma}: {len(chosen.support_)} support vectors")
 
 # %% [markdown]
-# A flat boundary is already good in four dimensions, with 8 errors, and a gently curved one is nearly flawless. The chosen model has 13
-# support vectors. Now burn the archive: train a fresh SVM on those notes alone, with the same settings and the same
-# scaler. For comparison we pack other envelopes with as many notes of each class, one with the notes that the model is
-# surest of, and 200 at random. All are packed before the test set is opened.
+# The chosen model has only 13 support vectors. Now burn the archive! We train a new SVM on those notes alone, with the same settings
+# and the same scaler, and count its errors on the test set.
+
 
 # %%
-standard = scaler.transform(features_train)
-surest_first = np.argsort(-target_train * machine.decision_function(standard))
+def errors_with(rows):
+    """Train on these training rows only, and count the errors on the test set."""
+    model = SVC(**settings).fit(scaled_train[rows], target_train[rows])
+    return np.sum(model.predict(scaled_test) != target_test)
+
+
+print("whole archive:  ", np.sum(chosen.predict(scaled_test) != target_test), "errors")
+print("support vectors:", errors_with(chosen.support_), "errors")
+
+# %% [markdown]
+# Would any 13 notes do as well? The folded cell fills other envelopes, with the same number of notes from each class. One holds the
+# notes that the model is surest about, and 200 more are filled at random.
+
+# %% tags=["hide-input"]
+# Other envelopes, for comparison
 rng = np.random.default_rng(SEED)
 
 
-def pack(order):
+def first_of_each_class(order):
     """Take rows in this order, as many of each class as it has support vectors."""
-    quotas = zip(machine.classes_, machine.n_support_, strict=True)
-    return np.concatenate([order[target_train[order] == c][:n] for c, n in quotas])
+    negative = order[target_train[order] == -1][: chosen.n_support_[0]]
+    positive = order[target_train[order] == 1][: chosen.n_support_[1]]
+    return np.concatenate([negative, positive])
 
 
-envelopes = [machine.support_, pack(surest_first)]
-envelopes += [pack(rng.permutation(len(standard))) for _ in range(200)]
+surest_first = np.argsort(-target_train * chosen.decision_function(scaled_train))
+surest_errors = errors_with(first_of_each_class(surest_first))
+random_errors = []
+for _ in range(200):
+    shuffled = rng.permutation(len(target_train))
+    random_errors.append(errors_with(first_of_each_class(shuffled)))
 
-# %%
-from sklearn.base import clone
+low, median, high = np.percentile(random_errors, [5, 50, 95])
+print(f"surest notes: {surest_errors} errors")
+print(
+    f"random notes: median {median:.0f} errors, middle 90% from {low:.0f} to {high:.0f}"
+)
+print(f"always guessing the larger class: {np.sum(target_test == 1)} errors")
 
-unseen = scaler.transform(features_test)
-rebuilt = [clone(machine).fit(standard[rows], target_train[rows]) for rows in envelopes]
-errors = [np.sum(fit.predict(unseen) != target_test) for fit in [machine, *rebuilt]]
-gap = abs(
-    rebuilt[0].decision_function(unseen) - machine.decision_function(unseen)
-).max()
-assert gap < 0.005 and errors[0] == errors[1] <= 2
-assert min(errors[2], np.median(errors[3:])) > errors[1] + 5
-print(f"errors on {len(unseen)} test notes")
-print(f"  always the larger class: {np.sum(target_test == 1)}")
-print("  whole archive: {}\n  support vectors: {}\n  surest notes: {}".format(*errors))
-low, median, high = np.percentile(errors[3:], [5, 50, 95])
-print(f"  random notes: median {median:.0f}, middle 90% from {low:.0f} to {high:.0f}")
+# %% tags=["claim"]
+kept = chosen.support_
+rebuilt = SVC(**settings).fit(scaled_train[kept], target_train[kept])
+gaps = rebuilt.decision_function(scaled_test) - chosen.decision_function(scaled_test)
+assert len(kept) < 0.04 * len(target_train) and abs(gaps).max() < 0.005
+assert errors_with(kept) == np.sum(chosen.predict(scaled_test) != target_test) <= 2
+assert min(surest_errors, median) > errors_with(kept) + 5
 
 # %% [markdown]
-# **Save 13 notes of the 1,011.** They give back the same scores, to within the solver's tolerance, and so the same clean
-# sheet on the 337 test notes. Thirteen notes picked at random typically make 22 errors, though luck matters a great deal. The surest notes, the
-# ones you might put in a textbook, make 23. A boundary is learned from the close calls.
+# **Save 13 notes of the 1,011: the support vectors.** They give back the same classifier, with no errors on the 337 test notes.
+# Thirteen random notes typically make 22 errors, and the 13 surest make 23. A boundary is learned from the difficult cases.
 #
-# This does not mean that 13 photographs would have been enough to take. It took the whole archive to find out which 13,
-# and to set the scaler, $C$ and $\gamma$. Another split would pick a somewhat different handful, and a new kind of forgery
-# could make a burnt note matter again.
+# This does not mean that 13 photographs would have been enough. We needed the whole archive to find out *which* 13, and to set the
+# scaler, $C$ and $\gamma$.
 #
-# Four statistics do not show what a close call looks like, but handwriting does. Here is an SVM that tells threes from
-# eights. The pixels all share one unit, so they need no scaling.
+# What does a difficult case look like? Handwriting shows it better than four statistics can. We train an SVM to tell threes from
+# eights. The top row of the figure is far from the margin, and the bottom row has the largest dual coefficients. See how
+# some of its threes almost close up into eights.
 
-# %%
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Above, the four threes and four eights furthest from the margin, which the model does not need. Below, the support vectors (SV) with the largest dual coefficients."}, "image": {"alt": "In the upper row the threes are wide open on the left and the eights are narrow and heavily inked there. The lower row holds half-closed threes and thin-waisted eights that are harder to tell apart."}}
+# Figure: easy digits, and support vectors
 digits = labutils.load("digits").query("digit in [3, 8]")
 written, pixels = digits["digit"].to_numpy(), digits.drop(columns="digit").to_numpy()
 reader = SVC(C=10, tol=1e-6).fit(pixels, written)
-print(f"{len(reader.support_)} support vectors among {len(pixels)} images")
-
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Above, the four threes and four eights furthest from the street, which the model could lose without noticing. Safe need not mean neat, only unlike the other class. Below, the four of each that push hardest."}, "image": {"alt": "In the upper row the threes are wide open on the left and the eights are narrow and heavily inked there. The lower row holds half-closed threes and thin-waisted eights that are harder to tell apart."}}
 by_score = np.argsort(reader.decision_function(pixels))
-by_push = reader.support_[np.argsort(reader.dual_coef_[0])]
-shown = np.r_[by_score[:4], by_score[-4:], by_push[:4], by_push[-4:]]
-titles = [f"{'safe' if i < 8 else 'pushes'}: {written[r]}" for i, r in enumerate(shown)]
+by_alpha = reader.support_[np.argsort(reader.dual_coef_[0])]
+shown = np.concatenate([by_score[:4], by_score[-4:], by_alpha[:4], by_alpha[-4:]])
+titles = [f"{'easy' if i < 8 else 'SV'}: {written[r]}" for i, r in enumerate(shown)]
 plots.image_grid(pixels[shown].reshape(-1, 8, 8), titles, columns=8)
 plt.show()
 
 # %% [markdown]
-# A street has only two sides. Given all ten digits, `SVC` trains one machine for each pair of classes and lets them vote,
-# which is called **one-versus-one**. It does the same for the three classes that come next.
+# ### A classic mistake
 #
-# ## The mistake: a kernel that sees one column
-#
-# The wine table has 13 chemical measurements of 178 wines from three cultivars. It is tempting to hand it straight to
-# `SVC()`, particularly as the default is called `gamma="scale"`. We compare that with a standardised table, and also try
-# $\gamma = 1/13$ on the raw one, since that is what the default comes to after standardising.
+# Here is a new problem. We have 13 chemical measurements of 178 wines, and want to predict each wine's cultivar (its kind of grape).
+# There are three cultivars, and `SVC` handles that by itself.
 
 # %%
-from sklearn.dummy import DummyClassifier
-
 wines = labutils.load("wine")
-cultivar = wines.pop("cultivar")
-raw_gamma = 1 / (13 * wines.to_numpy().var())  # the default, on the raw table
-attempts = {
-    "baseline": (DummyClassifier(), wines),
-    "raw": (SVC(), wines),
-    "raw, proline alone": (SVC(gamma=raw_gamma), wines[["proline"]]),
-    "raw, γ = 1/13": (SVC(gamma=1 / 13), wines),
-    "standardised": (make_pipeline(StandardScaler(), SVC()), wines),
-}
-accuracy = pd.DataFrame(
-    {
-        name: cross_val_score(*attempt, cultivar, cv=FOLDS)
-        for name, attempt in attempts.items()
-    }
-)
+cultivar = wines.pop("cultivar")  # takes the target out of the table
+baseline = cultivar.value_counts(normalize=True).max()
+print(f"{len(wines)} wines. Always guessing the commonest cultivar: {baseline:.2f}")
 
-# %%
-means = accuracy.mean()
-assert means["standardised"] > means["raw"] + 0.2
-assert abs(means["raw"] - means["raw, proline alone"]) < 0.03
-assert means["raw, γ = 1/13"] < means["baseline"] + 0.1
-share = wines["proline"].var() / wines.var().sum()
-print(f"{wines.shape[0]} wines; proline holds {share:.1%} of the total variance")
-accuracy.agg(["mean", "std"]).T.round(2)
+# %% [markdown] tags=["your-turn"]
+# **Your turn 12.** Try the obvious thing. Give `wines` and `cultivar`, just as they are, to `SVC()` with its default settings. Use
+# `cross_val_score` with `cv=FOLDS`, and take the mean. Before you run it, write down the accuracy that you expect. Is the result
+# good enough to report?
+
+# %% tags=["your-turn"]
+first_try = ...  # the mean accuracy; add a line to print it
+
+
+# %% tags=["your-turn"]
+@checks.question("Your turn 12")
+def _(first_try):
+    checks.require(np.ndim(first_try) == 0, "Take the mean of the five scores.")
+    want = cross_val_score(SVC(), wines, cultivar, cv=FOLDS).mean()
+    hint = "Use plain SVC(), with no other step, and cv=FOLDS."
+    checks.expect(first_try, want, hint, tolerance=0.005)
+
+
+# %% [markdown] tags=["your-turn"]
+# <details><summary>Answer</summary>
+#
+# ```python
+# first_try = cross_val_score(SVC(), wines, cultivar, cv=FOLDS).mean()
+# ```
+#
+# It is 0.66. There is no warning, and it beats guessing. It is tempting to report it, and say that wines are hard to classify.
+# That would be wrong. Something is missing that every banknote model had.
+#
+# </details>
 
 # %% [markdown]
-# Nothing warned us, and 0.66 is far enough above the baseline to pass for a hard problem. To see what went wrong, look at
-# all that an SVM ever learns about its features: the **kernel matrix**, the similarity of every row to every other.
+# When a result disappoints you, look at the data. Here are the ranges of four of the features.
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Kernel matrices of the wines, sorted by cultivar. A useful kernel shows one bright block for each class, as on the right. On the left, B and C look alike. In the middle, each wine resembles only itself."}, "image": {"alt": "With raw features and the default gamma, cultivars B and C merge into one bright block. With the larger gamma the matrix is dark except for its diagonal. With standardised features there are three separate blocks."}}
+# %%
+share = wines["proline"].var() / wines.var().sum()
+print(f"Proline holds {share:.1%} of the total variance of all 13 features.")
+wines[["alcohol", "hue", "magnesium", "proline"]].agg(["min", "max", "std"]).round(1)
+
+# %% [markdown] tags=["your-turn"]
+# **Your turn 13.** The RBF kernel depends only on the distance between two rows. Which feature decides that distance here? Build a
+# model that repairs the problem. The check cross-validates it.
+
+# %% tags=["your-turn"]
+repaired = ...  # a model, not yet fitted
+
+
+# %% tags=["your-turn"]
+@checks.question("Your turn 13")
+def _(repaired):
+    checks.require(hasattr(repaired, "predict"), "Give a model, such as a pipeline.")
+    accuracy = cross_val_score(repaired, wines, cultivar, cv=FOLDS).mean()
+    hint = (
+        f"The accuracy is {accuracy:.2f}. Can you give every feature the same spread?"
+    )
+    checks.require(accuracy > 0.95, hint)
+
+
+# %% [markdown] tags=["your-turn"]
+# <details><summary>Answer</summary>
+#
+# ```python
+# repaired = make_pipeline(StandardScaler(), SVC())
+# ```
+#
+# Proline differs by hundreds from wine to wine, and hue by tenths, so the distance is almost all proline. Standardising gives each
+# feature the same spread. Inside a pipeline, the scaler learns from the training folds only.
+#
+# </details>
+
+# %% [markdown]
+# ### What the mistake costs
+#
+# Does the first model really see only one feature? Then it should do no better than a model that is given only that feature. We test
+# this, and two ways to repair it. One is a much larger $\gamma$, the value that `SVC` would choose for standardised wines. The other
+# is **feature scaling**, as in [lab 06](06_attribute_transformation.ipynb).
+
+# %%
+default_gamma = 1 / (13 * wines.to_numpy().var())  # what SVC() chooses for raw wines
+attempts = [
+    ("unscaled", SVC(), wines),
+    ("unscaled, proline alone", SVC(gamma=default_gamma), wines[["proline"]]),
+    ("unscaled, γ = 1/13", SVC(gamma=1 / 13), wines),
+    ("standardised", make_pipeline(StandardScaler(), SVC()), wines),
+]
+accuracies = pd.DataFrame()
+for name, model, table in attempts:
+    accuracies[name] = cross_val_score(model, table, cultivar, cv=FOLDS)
+accuracies.agg(["mean", "std"]).T.round(2)
+
+# %% tags=["claim"]
+means = accuracies.mean()
+assert means["standardised"] > means["unscaled"] + 0.2 > baseline + 0.4
+assert abs(means["unscaled"] - means["unscaled, proline alone"]) < 0.03
+assert means["unscaled, γ = 1/13"] < baseline + 0.1
+
+# %% [markdown]
+# The other twelve features added nothing: with or without them, the accuracy is 0.66. Changing $\gamma$ makes things worse.
+# Standardising lifts the accuracy to 0.98.
+#
+# We can see why in the **kernel matrix**, the table of the similarity of every row to every other row. It is all that an SVM ever knows
+# about the features. The wines are sorted by cultivar, so a useful kernel shows three bright squares along the diagonal.
+
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Kernel matrices of the wines. On the left, cultivars B and C look alike. In the middle, each wine is similar only to itself. On the right, there is one block for each cultivar."}, "image": {"alt": "With unscaled features and the default gamma, cultivars B and C merge into one bright block. With the larger gamma the matrix is dark except for its diagonal. With standardised features there are three separate blocks."}}
+# Figure: three kernel matrices
 raw = wines.to_numpy()[np.argsort(cultivar.to_numpy(), kind="stable")]
 scaled = StandardScaler().fit_transform(raw)
 views = {
-    "raw": rbf(raw, raw, raw_gamma),
-    "raw, γ = 1/13": rbf(raw, raw, 1 / 13),
+    "unscaled": rbf(raw, raw, default_gamma),
+    "unscaled, γ = 1/13": rbf(raw, raw, 1 / 13),
     "standardised": rbf(scaled, scaled, 1 / 13),
 }
 counts = cultivar.value_counts().sort_index()
@@ -552,18 +1258,145 @@ fig.colorbar(image, ax=axes, label="similarity", shrink=0.75)
 plt.show()
 
 # %% [markdown]
-# Proline is recorded in large numbers, and makes up 99.8% of the squared distance between wines, on average. The raw model
-# does no better than proline alone, which can hardly tell B from C. With $\gamma = 1/13$ the same large distances turn
-# every wine into an island, as in the right-hand column of the grid, and accuracy falls almost to the baseline.
+# On the left, B and C form one square, because proline can hardly tell them apart. In the middle, each wine is similar only to itself,
+# and the model overfits. Only the right shows three squares.
 #
-# `gamma="scale"` sets $\gamma$ to $1/(d\,s^2)$, for $d$ features and the variance $s^2$ of all the table's entries. That is one number for the
-# whole table, and no one number can reweigh the columns. A scaler in the pipeline can, and brings accuracy to 0.98.
+# The default is called `gamma="scale"`, but **it does not scale your features.** It picks one number for the whole table, and one number
+# cannot make a small column count as much as a large one.
 #
-# ## Regression turns the street inside out
+# ### Recap of sitting 3
 #
-# To predict a number, ask for a street that holds the rows *in*. **Support vector regression** charges nothing for an
-# error smaller than $\varepsilon$, and beyond that the excess, $\max(0, |y - f(x)| - \varepsilon)$. The rows on or
-# outside this tube are the support vectors. We predict a car's fuel economy from its weight.
+# - Put a scaler and the SVM in one pipeline.
+# - Choose $C$ and $\gamma$ together, by cross-validation, in steps of a factor of ten.
+# - With the same scaler and settings, the support vectors alone give back the same model.
+#
+# ## Check your understanding
+#
+# **1. You add a thousand rows, all on the correct side and outside the margin. What happens to the SVM? And to logistic regression?**
+#
+# <details><summary>Answer</summary>
+#
+# With the same scaling and settings, the SVM does not move, because the new rows have no hinge loss. Logistic regression moves,
+# because every row has some log-loss.
+#
+# </details>
+#
+# **2. A note with the wrong label lies deep among the other class. Is its $\alpha$ larger than that of a note just inside the margin?**
+#
+# <details><summary>Answer</summary>
+#
+# No. Its loss is larger, but both violate the margin, so both have $\alpha = C$. This limit protects a soft margin from wrong labels.
+# A huge $C$ removes the protection.
+#
+# </details>
+#
+# **3. You leave out one training note, refit with the same scaler and settings, and predict that note. You do this for every note. At most how many can our chosen model get wrong?**
+#
+# <details><summary>Answer</summary>
+#
+# At most 13. Leaving out a note that is not a support vector changes nothing, and that note was classified correctly. So only a
+# support vector can be a leave-one-out error.
+#
+# </details>
+#
+# **4. In two RBF models, nearly every row is a support vector. One has perfect training accuracy, and the other poor. What would you change in each?**
+#
+# <details><summary>Answer</summary>
+#
+# The first probably overfits: check the scaling, then lower $\gamma$. The second underfits, with nearly every row inside the margin:
+# raise $C$, and perhaps $\gamma$.
+#
+# </details>
+#
+# **5. A very strange note arrives, with enormous measurements. What score does a linear SVM give it? And an RBF SVM?**
+#
+# <details><summary>Answer</summary>
+#
+# The linear score keeps growing with distance, so it is usually huge. Every RBF bump has faded to nothing, so that score is $b$.
+# Neither model has seen such a note, and neither warns you.
+#
+# </details>
+#
+# **6. You duplicate every training row, and keep $C$. Is the model the same?**
+#
+# <details><summary>Answer</summary>
+#
+# Not if any row violates the margin. The sum of the hinge losses doubles, and the first term of $J$ does not. That is the same as
+# doubling $C$, so halve $C$ to get the old model back.
+#
+# </details>
+#
+# ## What to take away
+#
+# - An SVM looks for the hyperplane with the widest margin, $2/\lVert w \rVert$. $C$ sets the cost of violating it.
+# - The hinge loss is exactly zero outside the margin, so only the support vectors shape the model.
+# - A kernel curves the boundary. With the RBF kernel, scale the features first, and then tune $C$ and $\gamma$ together.
+# - SVMs suit tables with many features and up to some tens of thousands of rows. They are slow on longer tables, and give scores, not
+#   probabilities.
+#
+# In the [worksheet](worksheets/18_support_vector_machines.ipynb) you rebuild a hyperplane from its dual coefficients, and fit a tumour
+# classifier into a device with very little memory. Its questions 7, 8 and 14 use the next section.
+#
+# ## Going further
+#
+# *About 25 minutes.* These topics are optional, and you can read them in any order.
+#
+# ### More than two classes
+#
+# A hyperplane has only two sides. For more classes, `SVC` trains one SVM for each *pair* of classes, and lets them vote. This is
+# **one-versus-one**. The other common way is **one-versus-rest**: one SVM for each class against all the others, and the highest score
+# wins. `LinearSVC` does that.
+#
+# Here is the whole job as you would do it at work, on all ten digits. `GridSearchCV` runs the grid search, and refits the best model. The
+# pixels all have the same unit, so this time they need no scaler.
+
+# %%
+from sklearn.metrics import ConfusionMatrixDisplay
+from sklearn.model_selection import GridSearchCV
+
+images = labutils.load("digits")
+digit = images.pop("digit")
+images_train, images_test, digit_train, digit_test = train_test_split(
+    images, digit, stratify=digit, random_state=SEED
+)
+search = GridSearchCV(SVC(), {"C": [1, 10], "gamma": [0.0001, 0.001, 0.01]}, cv=FOLDS)
+search.fit(images_train, digit_train)
+print(search.best_params_)
+print(f"test accuracy {search.score(images_test, digit_test):.2f}")
+
+# %% mystnb={"figure": {"caption": "The test images, by true and predicted digit. Almost all are on the diagonal."}, "image": {"alt": "A ten by ten confusion matrix with a dark diagonal and only a few errors."}}
+ConfusionMatrixDisplay.from_estimator(
+    search, images_test, digit_test, cmap="Blues", colorbar=False
+)
+plt.show()
+
+# %% tags=["claim"]
+assert search.score(images_test, digit_test) > 0.97
+
+# %% [markdown] given=["45"]
+# Ten classes make 45 pairs, so 45 small SVMs voted on each image. They are right almost every time, from nothing but raw pixels.
+#
+# ### The dual problem
+#
+# Minimising $J$ over $w$ and $b$ is the **primal problem**. `SVC` solves an equivalent one, the **dual problem**, whose unknowns are the
+# $\alpha_i$:
+#
+# $$
+# \text{maximise } \sum_i \alpha_i - \tfrac12 \sum_i \sum_j \alpha_i \alpha_j \, y_i y_j \, K(x_i, x_j)
+# $$
+#
+# subject to $0 \le \alpha_i \le C$ and $\sum_i \alpha_i y_i = 0$. Textbooks derive it with one **Lagrange multiplier** for each row, and
+# those multipliers are our dual coefficients. The last condition says that the two classes balance, as $\tfrac18 + \tfrac18 = \tfrac14$ did.
+#
+# The rows appear only inside $K$, which is why the kernel trick works for training too. The problem is convex, so there are no false
+# local solutions in which the solver could get stuck.
+#
+# ### Support vector regression
+#
+# To predict a number, we turn the idea inside out: we ask for a band, or tube, that holds the rows *in*. **Support vector regression**
+# (SVR) ignores any error smaller than $\varepsilon$ (epsilon). It uses the **epsilon-insensitive loss**,
+# $\max(0, |y - f(x)| - \varepsilon)$. The support vectors are the rows on the edge of the tube or outside it. We predict a car's fuel
+# economy, in miles per gallon (mpg), from its weight.
 
 # %%
 from sklearn.dummy import DummyRegressor
@@ -572,76 +1405,78 @@ from sklearn.svm import SVR
 
 cars = labutils.load("auto")
 weight, mpg = cars[["weight"]].to_numpy(), cars["mpg"].to_numpy()
-tubes = {e: make_pipeline(StandardScaler(), SVR(C=10, epsilon=e)) for e in (1, 5)}
-scoring = {
-    "cv": KFold(5, shuffle=True, random_state=SEED),
-    "scoring": "neg_mean_absolute_error",
+regressors = {
+    "always the mean": DummyRegressor(),
+    "ε = 1": make_pipeline(StandardScaler(), SVR(C=10, epsilon=1)),
+    "ε = 5": make_pipeline(StandardScaler(), SVR(C=10, epsilon=5)),
 }
-misses = {}
-for name, model in {"baseline": DummyRegressor(), **tubes}.items():
-    misses[name] = -cross_val_score(model, weight, mpg, **scoring)
-    label = name if name == "baseline" else f"ε = {name}"
-    print(
-        f"{label}: mean error {misses[name].mean():.1f} mpg (sd {misses[name].std():.1f})"
-    )
-assert abs(misses[5].mean() - misses[1].mean()) < 0.4
+folds = KFold(5, shuffle=True, random_state=SEED)
+mean_error = {}
+for name, model in regressors.items():
+    predicted = cross_val_predict(model, weight, mpg, cv=folds)
+    mean_error[name] = np.mean(abs(predicted - mpg))
+    print(f"{name}: mean absolute error {mean_error[name]:.1f} mpg")
 
-# %% tags=["hide-input"] mystnb={"figure": {"caption": "Grey cars lie inside the tube and have no say in the curve. The wide tube draws much the same curve from far fewer cars, but lets it drift at the heavy end, where few cars hold it."}, "image": {"alt": "Fuel economy falls along a curve as weight rises. A narrow tube leaves most cars outside as support vectors; a wide tube contains most of them."}}
+# %% tags=["hide-input"] mystnb={"figure": {"caption": "Grey cars lie inside the tube and have no influence on the curve. The wide tube gives much the same curve from far fewer cars, but lets it drift at the heavy end, where there are few cars."}, "image": {"alt": "Fuel economy falls along a curve as weight rises. A narrow tube leaves most cars outside as support vectors; a wide tube contains most of them."}}
+# Figure: two tubes
 pounds = np.linspace(weight.min(), weight.max(), 100)
 fig, axes = plt.subplots(1, 2, figsize=(6.8, 3.2), sharey=True)
-for ax, (epsilon, model) in zip(axes, tubes.items(), strict=True):
-    curve = model.fit(weight, mpg).predict(pounds[:, None])
-    kept = model[-1].support_
+for ax, epsilon in zip(axes, [1, 5], strict=True):
+    model = regressors[f"ε = {epsilon}"].fit(weight, mpg)
+    curve, kept = model.predict(pounds[:, None]), model[-1].support_
     ax.fill_between(
         pounds, curve - epsilon, curve + epsilon, color=plots.SKY, alpha=0.35
     )
     ax.scatter(weight, mpg, 5, plots.GREY, linewidths=0)
     ax.scatter(weight[kept], mpg[kept], 11, plots.RED, linewidths=0)
     ax.plot(pounds, curve, "k")
-    ax.set(
-        title=f"ε = {epsilon}: {len(kept)} support vectors", xlabel="weight (pounds)"
-    )
+    ax.set_title(f"ε = {epsilon}: {len(kept)} support vectors")
+    ax.set(xlabel="weight (pounds)")
 axes[0].set(ylabel="miles per gallon")
-assert 2 * len(tubes[5][-1].support_) < len(tubes[1][-1].support_)
 plt.show()
 
+# %% tags=["claim"]
+assert abs(mean_error["ε = 5"] - mean_error["ε = 1"]) < 0.4
+assert 0.4 < mean_error["ε = 5"] / mean_error["always the mean"] < 0.6
+assert 2 * len(regressors["ε = 5"][-1].support_) < len(regressors["ε = 1"][-1].support_)
+
 # %% [markdown]
-# Both tubes roughly halve the baseline's error. Take care with $\varepsilon$ and $C$ here: both depend on the units of the
-# target, which the scaler does not touch. The default $\varepsilon$ of 0.1 is nothing to a house price, and would swallow
-# a target that varies by hundredths.
+# Both tubes roughly halve the error of guessing the mean, and the wide one needs far fewer support vectors (red). Take care:
+# $\varepsilon$ and $C$ depend on the units of the *target*, which the scaler does not change. The default $\varepsilon$ of 0.1 is tiny
+# for a house price, and huge for a target that varies by hundredths.
 #
-# ## When the envelope does not stay small
+# ### Scores are not probabilities
 #
-# A model of 13 notes makes SVMs look cheap. We can count whether they are. With $m$ support vectors, one prediction takes
-# $m$ kernel values. Training must check each of the $n$ rows against each support vector, so it takes about $nm$ at the
-# least. Everything turns on how $m$ grows, so we keep doubling two sets of moons, one clean and one overlapping.
+# A score of 3 is safer than a score of 1, but it does not tell you how often the model is right. If you need probabilities, wrap the
+# pipeline in `CalibratedClassifierCV`. By default it fits a logistic curve to held-out scores, which is called **Platt scaling**.
+#
+# ### The cost of a long table
+#
+# With $m$ support vectors, one prediction needs $m$ kernel values. Training must compare each of the $n$ rows with each support vector,
+# so it needs at least about $n \times m$. How fast does $m$ grow? We keep doubling two sets of moons, one clean and one overlapping.
 
 # %%
-rows = np.array([500, 1000, 2000, 4000, 8000])
-cost = {}
+growth = pd.DataFrame(index=pd.Index([500, 1000, 2000, 4000, 8000], name="rows"))
 for name, noise in [("clean", 0.1), ("overlapping", 0.35)]:
-    samples = (make_moons(int(n), noise=noise, random_state=SEED) for n in rows)
-    m = np.array([len(SVC(C=10, gamma=1).fit(*sample).support_) for sample in samples])
-    cost[name, "support vectors"], cost[name, "n × m (millions)"] = m, rows * m / 1e6
-    power = np.polyfit(np.log(rows), np.log(rows * m), 1)[0]
-    assert power < 1.6 if name == "clean" else power > 1.8
-    print(f"{name}: n × m grows like n to the power {power:.1f}")
-pd.DataFrame(cost, pd.Index(rows, name="n")).round(2)
+    counts = []
+    for n in growth.index:
+        X, y = make_moons(n, noise=noise, random_state=SEED)
+        counts.append(len(SVC(C=10, gamma=1).fit(X, y).support_))
+    growth[f"support vectors, {name}"] = counts
+growth
+
+# %% tags=["claim"]
+clean, overlapping = np.polyfit(np.log(growth.index), np.log(growth), 1)[0]
+assert clean < 0.6 and overlapping > 0.8
+assert 0.2 < growth.iloc[-1, 1] / 8000 < 0.3
 
 # %% [markdown]
-# With a clear gap, new rows mostly land off the street and cost little. With overlap, a fixed share of them trespass, here
-# about a quarter, and every trespasser is a support vector. Twice the rows then make each prediction twice as dear and
-# training about four times. At that rate a million rows would need hundreds of billions of kernel values, for each fold of
-# each setting in the grid. And that is a floor: the solver revisits rows many times, more so when $C$ is large.
+# With a clear gap, most new rows land outside the margin and cost little. With overlap, a fixed share of them violate the margin, here
+# about a quarter, and each becomes a support vector. Twice the rows then means twice the work for each prediction, and about four times
+# the work for training.
 #
-# A kernel SVM is therefore at its best on up to some tens of thousands of rows, with features that can be put on one scale.
-# A linear one escapes the growth, because its support vectors collapse into the single vector $w$: a step of our loop costs
-# about $nd$ and a prediction $d$. `LinearSVC` and `SGDClassifier` exploit this, and `Nystroem` can feed them a fixed number
-# of hills as features. (`LinearSVC` squares the hinge unless told otherwise.)
-#
-# One more price: **a score is not a probability**. The hinge stops caring at a clearance of 1, so nothing ties a score of 3
-# to any frequency. For decisions like [lab 13](13_logistic_regression.ipynb)'s, wrap the pipeline in `CalibratedClassifierCV`, which learns that link from
-# held-out scores.
+# A linear SVM escapes this, because its support vectors add up to the single vector $w$. For a long table, use `LinearSVC` or
+# `SGDClassifier`. If you also need a curved boundary, `Nystroem` can make a fixed number of RBF features for them.
 #
 # ## On your own data
 #
@@ -771,73 +1606,6 @@ else:
 # %% [markdown]
 # With two classes, `by` above 1 means beyond the far edge of the margin; with more, it counts roughly the votes by which the
 # label lost. Check such rows against their source before changing any: an unusual row is not a wrong one.
-#
-# ## Check your understanding
-#
-# **1. You add a thousand rows, all on their own side and clear of the street. What happens to the SVM? And to logistic regression?**
-#
-# <details><summary>Answer</summary>
-#
-# With the scaling and settings fixed, the SVM does not move. The new rows add nothing to $J$ at the old minimum, and
-# cannot lower it anywhere else. Logistic regression moves, since every row has some log-loss.
-#
-# </details>
-#
-# **2. A mislabelled note lies deep among the other class. Does it push harder than one just inside the street?**
-#
-# <details><summary>Answer</summary>
-#
-# No. It pays a larger fine, but the hinge has the same slope for both, so each has $\alpha = C$. That cap is what protects
-# a soft margin from wrong labels, and a huge $C$ removes the protection. (In a linear SVM a distant row can still turn the
-# street more, as a longer lever does.)
-#
-# </details>
-#
-# **3. Suppose that you left out each training note in turn, refitted with the same scaler and settings, and predicted it. At most how many could the chosen model get wrong?**
-#
-# <details><summary>Answer</summary>
-#
-# At most 13. Leaving out any other note changes nothing, and that note was clear of the street, so it is still classified
-# correctly. Only a support vector can be a leave-one-out error.
-#
-# </details>
-#
-# **4. Two RBF models each keep nearly every row. One has perfect training accuracy, the other poor. What would you change in each?**
-#
-# <details><summary>Answer</summary>
-#
-# The first has built islands: check the scaling, then lower $\gamma$. In the second, the hills are too low or too broad to
-# lift anyone out of the street: raise $C$, and perhaps $\gamma$.
-#
-# </details>
-#
-# **5. A note unlike any in the archive arrives, with enormous measurements. What do the linear and the RBF model say?**
-#
-# <details><summary>Answer</summary>
-#
-# The linear ramp keeps rising, so its score is usually huge. Every RBF hill has faded to nothing, so that score is $b$, and
-# all such notes get the same class. Neither answer is evidence, and neither model says so.
-#
-# </details>
-#
-# **6. You duplicate every training row and keep $C$. Is the model the same?**
-#
-# <details><summary>Answer</summary>
-#
-# Not if any row trespasses. The fines are summed, so they double while the first term of $J$ does not: you have doubled
-# $C$. Halve it to get the old street back. For the same reason, a $C$ tuned on a small sample acts more strictly on the full table.
-#
-# </details>
-#
-# ## What to take away
-#
-# - An SVM looks for the widest street, of width $2/\lVert w \rVert$, and fines trespassers at the price $C$.
-# - The hinge is exactly zero beyond the kerb, so only the close calls and the errors shape the model.
-# - An RBF score is a sum of hills. $C$ caps their height and $\gamma$ narrows them: scale first, then tune both together.
-# - Where classes overlap, the support vectors grow in step with $n$, and the work of training at least with $n^2$.
-#
-# In the [worksheet](worksheets/18_support_vector_machines.ipynb) you rebuild a street from its pushes, and fit a tumour
-# classifier into a device with very little memory.
 #
 # ## Further reading
 #

@@ -10,6 +10,7 @@
 # This goes with [lab 18](../18_support_vector_machines.ipynb). Four questions need only paper and a calculator. Then you
 # build the parts of an SVM that the lesson left to the library, and choose a tumour classifier for a small device. Arrays
 # are NumPy arrays, and two classes are coded $-1$ and $+1$. Run the check under each answer. Allow about two hours.
+# Questions 7, 8 and 14 use the lesson's *Going further*.
 
 # %%
 import numpy as np
@@ -41,10 +42,10 @@ def _(room):
     value = checks.numbers(room, ())
     checks.require(value > 0, "A distance is positive, on either side.")
     mistakes = {
-        "That is the height of the ramp. Its slope turns height into distance.": 3.1,
+        "That is the size of the score. Use the length of w to get a distance.": 3.1,
         "The slope is the length of w, not its squared length.": 0.775,
         "The intercept is part of the score.": 1.8,
-        "That reaches the kerb. The boundary is in the middle of the street.": 1.05,
+        "That reaches the edge of the margin. The boundary is in its middle.": 1.05,
     }
     checks.rule_out(value, mistakes, tolerance=0.01)
 
@@ -56,7 +57,7 @@ def _(room):
 
 
 # %% tags=["wrong:q1"]
-# expect: height of the ramp
+# expect: size of the score
 room = 3.1
 
 # %% tags=["wrong:q1"]
@@ -64,7 +65,7 @@ room = 3.1
 room = 3.1 / 4
 
 # %% [markdown]
-# ### q2. The widest street on a line
+# ### q2. The widest margin on a line
 #
 # There is one feature. Class $+1$ has rows at $x = -4$, $0$ and $1$; class $-1$ has rows at $6$ and $12$. Set `street` to
 # the pair `(w, b)` of the hard-margin SVM, to two decimals.
@@ -79,23 +80,23 @@ street = (-0.4, 1.4)  # from w + b = 1 and 6w + b = -1
 @checks.question("q2")
 def _(street):
     w, b = checks.numbers(street, (2,))
-    clearance = np.array([1, 1, 1, -1, -1]) * (w * np.array([-4, 0, 1, 6, 12]) + b)
-    checks.require(clearance.min() > 0, "A row is on the wrong side. Mind the signs.")
-    checks.require(clearance.min() > 0.97, "A row stands in your street.")
+    margins = np.array([1, 1, 1, -1, -1]) * (w * np.array([-4, 0, 1, 6, 12]) + b)
+    checks.require(margins.min() > 0, "A row is on the wrong side. Mind the signs.")
+    checks.require(margins.min() > 0.97, "A row is inside your margin.")
     checks.require(
-        max(clearance[:3].min(), clearance[3:].min()) < 1.03,
-        "A kerb touches no row, so a gentler ramp would do.",
+        max(margins[:3].min(), margins[3:].min()) < 1.03,
+        "One edge of your margin touches no row, so a smaller w would do.",
     )
 
 
 # %% tags=["hidden:q2"]
 @checks.question("q2")
 def _(street):
-    checks.expect(street, [-0.4, 1.4], "Write one equation a kerb.", tolerance=0.006)
+    checks.expect(street, [-0.4, 1.4], "Use both edges of the margin.", tolerance=0.006)
 
 
 # %% tags=["wrong:q2"]
-# expect: gentler ramp
+# expect: smaller w
 street = (-1, 3.5)
 
 # %% tags=["wrong:q2"]
@@ -103,17 +104,17 @@ street = (-1, 3.5)
 street = (0.4, -1.4)
 
 # %% tags=["wrong:q2"]
-# expect: stands in your street
+# expect: inside your margin
 street = (-0.2, 0.7)
 
 # %% tags=["alt:q2"]
 street = np.linalg.solve([[1, 1], [6, 1]], [1, -1])
 
 # %% [markdown]
-# ### q3. The price that changes the winner
+# ### q3. The C that changes the winner
 #
-# Two streets are proposed for one table. The narrow one has $w = (3, 1)$, and every row has a clearance of at least 1. The
-# wide one has $w = (1, 1)$; three rows have clearances of $0.6$, $0.2$ and $-0.4$, and all others at least 1. Set
+# Two linear SVMs are proposed for one table. The first has $w = (3, 1)$, and every row has a functional margin of at least 1. The
+# second has $w = (1, 1)$; three rows have functional margins of $0.6$, $0.2$ and $-0.4$, and all others at least 1. Set
 # `break_even` to the $C$ at which the two have the same objective $J$, as the lesson defines it, to two decimals.
 
 # %% tags=["answer:q3"]
@@ -127,19 +128,19 @@ break_even = (10 / 2 - 2 / 2) / (0.4 + 0.8 + 1.4)
 def _(break_even):
     value = checks.numbers(break_even, ())
     mistakes = {
-        "Rows on the right side pay too, if they are in the street.": 2.857,
+        "Rows on the correct side pay too, if they are inside the margin.": 2.857,
         "The first term of J is half the squared length of w.": 3.077,
-        "The hinge charges by the shortfall, not by the head.": 1.333,
+        "The hinge loss adds up the shortfalls. It does not count rows.": 1.333,
         "A row on the wrong side falls short of 1 by more than 1.": 2.222,
     }
     checks.rule_out(value, mistakes, tolerance=0.01)
-    checks.require(value > 0, "A price is positive.")
+    checks.require(value > 0, "C is positive.")
 
 
 # %% tags=["hidden:q3"]
 @checks.question("q3")
 def _(break_even):
-    checks.expect(break_even, 1.5385, "Write J for each street.", tolerance=0.006)
+    checks.expect(break_even, 1.5385, "Write J for each SVM.", tolerance=0.006)
 
 
 # %% tags=["wrong:q3"]
@@ -154,9 +155,9 @@ break_even = 8 / 2.6
 break_even = 1.54
 
 # %% [markdown]
-# ### q4. A hill and two hollows
+# ### q4. The score of an RBF SVM
 #
-# An RBF machine has $\gamma = 0.25$, $b = 0.1$ and three support vectors. Set `height` to its score at $x = (1, 1)$, to
+# An RBF SVM has $\gamma = 0.25$, $b = 0.1$ and three support vectors. Set `height` to its score at $x = (1, 1)$, to
 # three decimals.
 #
 # | support vector | $y_i$ | $\alpha_i$ |
@@ -176,7 +177,7 @@ height = np.exp(-0.25 * np.array([4, 2, 8])) @ [3, -2, -1] + 0.1
 def _(height):
     mistakes = {
         "The kernel uses the squared distance.": 0.0221,
-        "A support vector of class -1 digs a hollow.": 2.552,
+        "A support vector of class -1 lowers the score.": 2.552,
         "The intercept is missing.": -0.2448,
     }
     checks.rule_out(checks.numbers(height, ()), mistakes, tolerance=0.003)
@@ -193,7 +194,7 @@ def _(height):
 height = np.exp(-0.25 * np.sqrt([4, 2, 8])) @ [3, -2, -1] + 0.1
 
 # %% tags=["wrong:q4"]
-# expect: digs a hollow
+# expect: lowers the score
 height = np.exp(-0.25 * np.array([4, 2, 8])) @ [3, 2, 1] + 0.1
 
 # %% tags=["alt:q4"]
@@ -202,19 +203,19 @@ height = -0.145
 # %% [markdown]
 # ## Parts of the machine
 #
-# ### q5. From pushes back to the street
+# ### q5. From dual coefficients to the hyperplane
 #
-# A solver hands you only the pushes of a linear SVM. Write `street_from(X, y, alpha, C)`, where `X` has shape `(n, d)`, and
+# A solver hands you only the dual coefficients `alpha` of a linear SVM. Write `street_from(X, y, alpha, C)`, where `X` has shape `(n, d)`, and
 # `y` and `alpha` have length `n`. Return the pair `(w, b)`, an array of length `d` and a number. For $b$, ask which rows have a
-# score that you know exactly; there is at least one. Pushes at their limits are exactly `0` or exactly `C`.
+# score that you know exactly; there is at least one. Coefficients at their limits are exactly `0` or exactly `C`.
 
 
 # %% tags=["answer:q5"]
 def street_from(X, y, alpha, C):
     # BEGIN SOLUTION
     w = (alpha * y) @ X
-    on_kerb = (alpha > 0) & (alpha < C)
-    return w, np.mean(y[on_kerb] - X[on_kerb] @ w)
+    on_edge = (alpha > 0) & (alpha < C)
+    return w, np.mean(y[on_edge] - X[on_edge] @ w)
     # END SOLUTION
 
 
@@ -224,9 +225,9 @@ def _(street_from):
     X = np.array([[9.0, 0], [2.5, 0], [2, 0], [1, 0], [5, 0]])
     y, alpha = np.array([1, 1, -1, -1, 1]), np.array([0, 0.5, 0.5, 0.0625, 0.0625])
     w, b = street_from(X, y, alpha, 0.5)
-    checks.expect(w, [0.5, 0], "Each row enters w with its push and its class's sign.")
-    mistakes = {"A row that pushes with the full C need not be on a kerb.": -1.3125}
-    checks.expect(b, -1.5, "Which pushes put a row exactly on its kerb?", mistakes)
+    checks.expect(w, [0.5, 0], "Each row enters w with its alpha and its class's sign.")
+    mistakes = {"A row with alpha = C need not be on the margin's edge.": -1.3125}
+    checks.expect(b, -1.5, "Which alphas put a row on the margin's edge?", mistakes)
 
 
 # %% tags=["hidden:q5"]
@@ -243,7 +244,7 @@ def _(street_from):
 
 
 # %% tags=["wrong:q5"]
-# expect: need not be on a kerb
+# expect: need not be on the margin
 def street_from(X, y, alpha, C):
     w = (alpha * y) @ X
     return w, np.mean((y - X @ w)[alpha > 0])
@@ -313,7 +314,7 @@ def lift(X):
 
 
 # %% [markdown]
-# ### q7. Downhill in a tube
+# ### q7. The subgradient of support vector regression
 #
 # Linear support vector regression minimises
 #
@@ -344,7 +345,7 @@ def _(tube_slopes):
         "Rows below the tube pull too, the other way.": -6,
         "A row on the edge of the tube contributes nothing.": -2,
         "A row inside the tube contributes nothing.": 0,
-        "The slope points uphill: raising b lowers the fine of a row above.": 4,
+        "The slope points uphill: raising b lowers the loss of a row above.": 4,
         "A row's pull does not grow with its error.": -10,
     }
     checks.expect(along_b, -4, "The residuals are 2, -1.5, -3, 3, 3, -0.5.", mistakes)
@@ -475,8 +476,8 @@ def _(leave_one_out):
     errors, refits = leave_one_out(X, np.repeat([-1, 1], [5, 4]), 1000, 0.01)
     mistakes = {"Predict each row with a model that has not seen it.": 0}
     checks.expect(errors, 1, "Only the row at 4 should go wrong.", mistakes)
-    mistakes = {"Most of these rows do not push at all.": 9}
-    checks.expect(refits, 2, "Which rows hold this street in place?", mistakes)
+    mistakes = {"Most of these rows are not support vectors.": 9}
+    checks.expect(refits, 2, "Which rows hold this boundary in place?", mistakes)
 
 
 # %% tags=["hidden:q9"]
@@ -522,7 +523,7 @@ nuclei = biopsies.to_numpy()
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 
 # %% [markdown]
-# ### q10. The envelope that did not work
+# ### q10. The support vectors that gave another model
 #
 # A colleague keeps only the support vectors and refits, as the lesson did. The scores ought to stay the same, but they do not.
 
@@ -559,7 +560,7 @@ def _(shrink):
     scaler, small = shrink(nuclei.copy(), malignant.copy(), 10)
     checks.require(
         np.allclose(scaler.mean_, nuclei.mean(axis=0)),
-        "The street was laid out in the units of the whole table.",
+        "The boundary was fitted in the units of the whole table.",
     )
     checks.require(small.shape_fit_[0] < 150, "Refit on the support vectors alone.")
     full = make_pipeline(StandardScaler(), SVC(C=10)).fit(nuclei, malignant)
@@ -748,7 +749,7 @@ def referrals(model, X, y, band):
 def _(referrals):
     model = make_pipeline(StandardScaler(), SVC(C=10, gamma=0.01))
     mistakes = {
-        "The device does not know the true class, so it cannot use clearance.": (32, 0),
+        "The device does not know the true class, so it cannot use y f(x).": (32, 0),
         "A referred row is no longer the device's error.": (28, 12),
         "Those are the scores of rows that the model was fitted on.": (13, 4),
     }
@@ -765,7 +766,7 @@ def _(referrals):
 
 
 # %% tags=["wrong:q12"]
-# expect: cannot use clearance
+# expect: cannot use y f(x)
 def referrals(model, X, y, band):
     scores = cross_val_predict(model, X, y, cv=FOLDS, method="decision_function")
     referred = y * scores < band
@@ -789,7 +790,7 @@ def referrals(model, X, y, band):
 # ### q13. Which model ships?
 #
 # The device holds 2,500 numbers, and the pathologist can review 15% of biopsies. Three finalists remain from a grid of nine.
-# Errors and referrals are cross-validated counts out of 569, with the whole street referred (`band=1`). Every error left after
+# Errors and referrals are cross-validated counts out of 569, with the whole margin referred (`band=1`). Every error left after
 # referral is a missed cancer.
 #
 # | model | $C$ | $\gamma$ | support vectors | errors, no referral | referred | errors left |
@@ -803,24 +804,24 @@ def referrals(model, X, y, band):
 
 # %% [markdown] tags=["written:q13", "points:3"]
 # Model Q. P needs 99 × 31 + 61 = 3,130 numbers and refers 19% of biopsies, so it breaks both limits. Q needs 2,045 and refers
-# 13%; R needs 1,673 and refers 9%. R's street holds fewer rows, so it refers fewer and more of its
-# errors fall beyond the kerb. Since those are missed cancers and the pathologist has the time, I prefer Q. But 2 against 4 is well
+# 13%; R needs 1,673 and refers 9%. R's margin holds fewer rows, so it refers fewer and more of its
+# errors fall outside the margin. Since those are missed cancers and the pathologist has the time, I prefer Q. But 2 against 4 is well
 # within chance, the finalists were chosen on these same folds, and the table takes the pathologist to be always right. The miss
 # rate should be measured on new biopsies before anyone relies on it.
 #
-# **Rubric.** 1 point for ruling out P by a limit and choosing Q, or R with a reason; 1 for linking an emptier street to fewer
+# **Rubric.** 1 point for ruling out P by a limit and choosing Q, or R with a reason; 1 for linking an emptier margin to fewer
 # referrals and more errors left; 1 for the small counts or the reuse of the folds, and the need for fresh data.
 
 # %% [markdown]
 # ### q14. What is inside the device?
 #
 # The maker's brochure says: "The device holds only a trained model, and no patient's data. Retrained on a hundred times as
-# many biopsies, it will still fit." Judge each claim for an RBF machine. Would a linear SVM change your answers?
+# many biopsies, it will still fit." Judge each claim for an RBF SVM. Would a linear SVM change your answers?
 
 # %% [markdown] tags=["written:q14", "points:3"]
 # The first claim is false. Each support vector is one patient's 30 measurements, which the stored scaler turns back into their
 # original units, and the sign of its coefficient is that patient's diagnosis. The second is very unlikely: where classes overlap,
-# a steady share of rows trespass and every trespasser is kept, so the model grows roughly in step with the table. A linear SVM can
+# a steady share of rows violate the margin and each of them is kept, so the model grows roughly in step with the table. A linear SVM can
 # add its support vectors up into 30 weights and an intercept, whatever the number of rows. Exported like that it holds no row as
 # such, though a fitted `SVC` object still does, and weights are no formal guarantee of privacy.
 #

@@ -22,11 +22,12 @@ from support.lessons import (
     run,
     saved,
 )
+from support.tasks import tasks_of
 
 LAB = "18_support_vector_machines"
 
 
-def test_descent_reaches_a_published_street(lesson):
+def test_descent_reaches_a_published_hyperplane(lesson):
     # The worked example of the SVM chapter of Introduction to Information Retrieval, whose support vectors these are.
     w, b = lesson.fit_linear_svm(np.array([[1.0, 1], [2, 3]]), np.array([-1, 1]), C=1, steps=20_000)
     assert [*w, b] == pytest.approx([2 / 5, 4 / 5, -11 / 5], abs=0.01)
@@ -47,6 +48,33 @@ def test_kernel_and_score_agree_with_the_library(lesson):
     assert lesson.rbf(new[:7], table, 0.3) == pytest.approx(rbf_kernel(new[:7], table, gamma=0.3))
     fit = SVC(C=5, gamma=0.3).fit(table, table[:, 0] * table[:, 1] > 0)
     assert lesson.kernel_score(fit, new) == pytest.approx(fit.decision_function(new))
+
+
+@pytest.mark.parametrize(
+    "task, code, feedback",
+    [
+        (1, "second_score = -1", "predicted class"),
+        (2, "margin_width = lambda w: 1 / np.linalg.norm(w)", "two sides"),
+        (2, "margin_width = lambda w: 2 / np.hypot(w[0], w[1])", "three weights"),
+        (2, "def margin_width(w): 2 / np.linalg.norm(w)", "`return` missing"),
+        (4, "rows_to_keep = hard.support_", ": right."),
+        (4, "rows_to_keep = [0, 5]", "Which points touch"),
+        (4, "rows_to_keep = [0, 1]", "both classes"),
+        (4, "rows_to_keep = [0, 1, 2, 5]", "fewer points"),
+        (4, "rows_to_keep = hard.support_vectors_", "row numbers"),
+        (5, "hinge_loss = lambda y, score: 1 - y * score", "costs nothing"),
+        (5, "hinge_loss = lambda y, score: max(0, 1 - score)", "multiply the score by y"),
+        (9, "third_feature = np.hypot(x1, x2)", ": right."),
+        (9, "third_feature = x1 + x2", "from the centre"),
+        (9, "third_feature = x1 * x2", "from the centre"),
+        (10, "kernel_value = 5", "One step is left"),
+        (12, "first_try = cross_val_score(SVC(), wines, cultivar, cv=FOLDS)", "Take the mean"),
+        (13, "repaired = SVC(C=100)", "same spread"),
+        (13, "repaired = StandardScaler()", "Give a model"),
+    ],
+)
+def test_tasks_answer_what_students_try(task, code, feedback):
+    assert feedback in tasks_of(LAB)[f"Your turn {task}"].feedback(code)
 
 
 def test_table_of_finalists_in_the_worksheet():

@@ -36,6 +36,7 @@ def anchor(heading):
 
 def terms_in(prose):
     """A term is in bold where it is taught. Bold words that end as a sentence does are no term."""
+    prose = re.sub(r"```.*?```|`[^`]*`", "", prose, flags=re.DOTALL)
     bold = (" ".join(words.lower().split()) for words in re.findall(r"\*\*(.+?)\*\*", prose, re.DOTALL))
     return {words for words in bold if words[-1] not in ".?:!"} - LABELS
 
