@@ -27,7 +27,8 @@
 # [lab 13](13_logistic_regression.ipynb). **Takes** 3 sittings, of about 75, 80 and 65 minutes.
 #
 # Try each *Your turn* before you open its answer. In a notebook, run every cell in order, including the folded ones: they
-# draw the figures and check your answers.
+# draw the figures, start the sliders and check your answers. After you type an answer, press Shift+Enter twice: once for your
+# cell, and once for its check.
 
 # %%
 import matplotlib.pyplot as plt
@@ -309,7 +310,6 @@ assert np.argmax(widths) == 45 and np.isclose(max(widths), 2 / np.hypot(0.5, 0.5
 # in place.) The fitted model lists them.
 
 # %%
-print("row numbers:", hard.support_)
 print(hard.support_vectors_)
 
 # %% [markdown] tags=["your-turn"]
@@ -333,8 +333,8 @@ def draw_moved(ax, x1):
     model = SVC(kernel="linear", C=1e6, tol=1e-8).fit(moved, labels)
     touching = np.flatnonzero(labels * model.decision_function(moved) < 1.001)
     draw_margin(ax, model.decision_function, moved, labels, touching, 40, frame=points)
-    arrow = {"arrowstyle": "->", "color": plots.RED, "linewidth": 2, "shrinkB": 7}
-    ax.annotate("", (x1, 5), (x1, 6.2), arrowprops=arrow)
+    arrow = {"arrowstyle": "->", "color": plots.RED, "linewidth": 2, "shrinkB": 5}
+    ax.annotate("", (x1, 5), (x1, 5.85), arrowprops=arrow)
     ax.set(xlabel="$x_1$", ylabel="$x_2$")
     return f"point at ({x1}, 5): margin width {2 / np.linalg.norm(model.coef_):.2f}"
 
@@ -374,7 +374,7 @@ def _(rows_to_keep):
 # <details><summary>Answer</summary>
 #
 # ```python
-# rows_to_keep = [0, 1, 5]  # the same as hard.support_
+# rows_to_keep = [0, 1, 5]  # hard.support_ lists these row numbers
 # ```
 #
 # Keep the support vectors. The other seven points were not touching the margin, so removing them gives it no room to grow.
@@ -512,7 +512,8 @@ choices = [0.001, 0.002, 0.005, 0.02, 0.1, 1]
 labutils.slider(draw_soft_margin, choices, "C", start=0.02, figsize=(4.4, 3.9))
 
 # %% [markdown]
-# Here are three of those models in numbers.
+# With a soft margin, the support vectors are the rows on the edge of the margin *and* all the rows that violate it. We count them for
+# three of those models. `support_` lists their row numbers.
 
 # %%
 for C in [0.002, 0.02, 1]:
@@ -1230,7 +1231,7 @@ assert abs(means["unscaled"] - means["unscaled, proline alone"]) < 0.03
 assert means["unscaled, γ = 1/13"] < baseline + 0.1
 
 # %% [markdown]
-# The other twelve features added nothing: with or without them, the accuracy is 0.66. Changing $\gamma$ makes things worse.
+# The other twelve features added nothing: with or without them, the accuracy is 0.66. The larger $\gamma$ makes things worse.
 # Standardising lifts the accuracy to 0.98.
 #
 # We can see why in the **kernel matrix**, the table of the similarity of every row to every other row. It is all that an SVM ever knows

@@ -62,6 +62,7 @@ def _for_print(notebook: NotebookNode) -> NotebookNode:
         del notebook.cells[-2:]
     for cell in notebook.cells:
         cell.source = re.sub(r"<details>\s*<summary>(.*?)</summary>\s*", r"*\1.* ", cell.source)
+        cell.source = cell.source.replace(".* ```", ".*\n\n```")  # a block of code must start its line
         cell.source = cell.source.replace("</details>", "")
         cell.metadata["tags"] = [tag.replace("hide-input", "remove-input") for tag in cell.metadata.get("tags", [])]
         if image := cell.metadata.get("mystnb", {}).get("image"):

@@ -9,9 +9,10 @@ from urllib.parse import unquote
 import pytest
 import yaml
 
-from labutils.course.book.build import build_book
+from labutils.course.book.build import build_book, stage
 from labutils.course.book.overviews import opening
 from labutils.course.catalogue import all_labs
+from labutils.course.notebooks import read_notebook
 from labutils.paths import course_root
 from support import needs
 from support.secrets import leaks, secrets
@@ -68,6 +69,13 @@ def test_solutions_are_gone_after_a_plain_build_in_the_same_place(tmp_path):
     assert not leaks(site) and (site / "labs" / "08_pca_and_lda.html").exists()
     texts = (path.read_text("utf-8") for path in [*pages(site), site / "searchindex.js"])
     assert not any(re.search(r"solutions/\d\d_", text) for text in texts)
+
+
+def test_an_answer_that_opens_with_code_is_printed_as_code(tmp_path):
+    stage(tmp_path, solutions=False, pdf=True)
+    cells = read_notebook(tmp_path / "labs" / "18_support_vector_machines.ipynb").cells
+    fences = [line for cell in cells for line in cell.source.splitlines() if "```python" in line]
+    assert set(fences) == {"```python"}
 
 
 def test_without_latex_the_pdf_names_what_to_install(tmp_path, monkeypatch):
