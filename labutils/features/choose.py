@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from labutils.features import columns, find_column
+from labutils.features.leaks import one_row_a_case, question_telltales
 from labutils.features.notes import advise, counted, listed
 from labutils.features.repairs import MISSING, as_text, fewer_categories, is_text, repaired, ticks
 from labutils.features.rows import common_classes, without_copies, without_gaps, without_wild
+from labutils.verdicts import FOLDS
 
 MIN_ROWS = 10
 TREATMENTS = ("number", "category", "as written")
@@ -61,12 +63,15 @@ def usable(
     min_columns, min_numbers
         The fewest features that the method needs, and how many of them must be numbers.
     min_per_class
-        Treat the target as classes, and leave out any class with fewer rows.
+        Treat the target as classes, and leave out any class with fewer rows. With five or more, one for each fold,
+        they are taken to be predicted: a column that gives them away is named and, unless `drop_repeats` is False, a
+        case that was measured many times keeps one row.
     max_rows, seed
         Take a random sample of a longer table.
     """
     target = None if target is None else find_column(table.columns, target)
     treatments = treatments_of(table, treat_as or {})
+    source = table
     table = _mended(table, target, leave_out, treatments)
     if keep_text:
         table = _with_ticks(table, [target, *treatments])
@@ -76,9 +81,9 @@ def usable(
     needed = [name for name in table if name == target or not keep_gaps]
     table = without_gaps(table, needed, target)
     if drop_wild:
-        classes = target if min_per_class else None
-        table = without_wild(table, _measurements(table, classes, treatments))
-    table = without_copies(table, drop_repeats, seed)
+        table = without_wild(table, _measurements(table, target if min_per_class else None, treatments))
+    predicted = _predicted_classes(target, min_per_class)
+    table = _without_repeats(table, source, predicted, drop_repeats, seed)
     table = _sample(table, max_rows, seed)
     if target is not None and min_per_class is not None:
         table = common_classes(table, target, min_per_class)
@@ -88,6 +93,7 @@ def usable(
     table = _still_varying(table, target)
     _require_columns(table, target, min_columns, min_numbers)
     features = table.drop(columns=[] if target is None else target)
+    question_telltales(table, predicted)
     print(f"Using {len(features):,} rows and {counted(features.shape[1], 'feature')}.")
     return features, None if target is None else table[target]
 
@@ -185,6 +191,18 @@ def _as_feature(column: pd.Series, as_asked: bool, keep_gaps: bool) -> pd.Series
 
 def _measurements(table: pd.DataFrame, classes: str | None, treatments: dict[str, str]) -> list[str]:
     return [name for name in table.select_dtypes("number") if name != classes and treatments.get(name) != "as written"]
+
+
+def _predicted_classes(target: str | None, min_per_class: int | None) -> str | None:
+    """Return the target if its classes must fill every fold. Classes that only group or colour rows cannot leak."""
+    return target if min_per_class is not None and min_per_class >= FOLDS else None
+
+
+def _without_repeats(
+    table: pd.DataFrame, source: pd.DataFrame, classes: str | None, known: bool | None, seed: int
+) -> pd.DataFrame:
+    table = without_copies(table, known, seed)
+    return table if classes is None or known is False else one_row_a_case(table, classes, source)
 
 
 def _sample(table: pd.DataFrame, max_rows: int | None, seed: int) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from labutils.features.repairs import MAX_CATEGORIES, is_text
 ID_NAME = r"\bid$|^id\b"
 SERIAL_NAME = r"\b(no|nr|num|number|key|serial|ref)$"
 CODE_NAME = r"\b(zip|(zip|post)?code|postal|type|category|region|district|department|occupation)$"
+CASE_NAME = r"\b(subject|patient|participant|person|customer|user|student|animal)( (no|nr|num|number))?$"
 YEAR_NAME = r"\b(year|yr)\b"
 
 
@@ -28,6 +29,11 @@ def is_named_as_id(column: pd.Series) -> bool:
         return True
     values = _whole_numbers(column)
     return _is_named(column, SERIAL_NAME) and len(np.unique(values)) > min(MAX_CATEGORIES, 0.9 * len(column))
+
+
+def may_name_cases(column: pd.Series) -> bool:
+    """Tell whether the values could say whom or what each row was measured on."""
+    return is_text(column) or is_named_as_id(column) or _is_named(column, CASE_NAME)
 
 
 def counts_the_rows(column: pd.Series) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from support.claims import recordings
 from support.lessons import advice_in, columns_left_out, own_data, saved
 
 # The words with which each section claims a finding.
@@ -46,6 +47,18 @@ def test_copied_rows_are_left_out(tmp_path, noise, lab):
     found = section(lab, saved(tmp_path, pd.concat([noise] * 4)))
     assert "Left out 480 repeats" in found.printed and CLAIMS[lab] not in found.printed
     assert advice_in(found) == {"MY_DROP_REPEATS": False}
+
+
+@pytest.mark.parametrize("lab", CLAIMS)
+def test_recognising_a_person_is_no_finding(tmp_path, lab):
+    found = section(lab, saved(tmp_path, recordings().sample(frac=1, random_state=0)))
+    assert "Kept one row for each person" in found.printed and CLAIMS[lab] not in found.printed
+
+
+@pytest.mark.parametrize("lab", CLAIMS)
+def test_an_amount_that_only_one_class_has_is_questioned(tmp_path, noise, lab):
+    found = section(lab, saved(tmp_path, noise.assign(bill=(noise["y"] == "ill") * np.exp(noise["a"]))))
+    assert "Possible leak: y can almost be read from one column alone (bill)" in found.printed
 
 
 @pytest.mark.parametrize("lab", CLAIMS)

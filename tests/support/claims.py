@@ -46,6 +46,14 @@ def classes(noise, rng):
     return table.assign(y=np.where(ranks > rng.choice([0.5, 0.7]), "yes", "no"))
 
 
+def recordings():
+    """Make eight nearly equal rows of `a` to `d` for each of 40 people, whose class `y` owes nothing to them."""
+    rng = np.random.default_rng(0)
+    people = np.repeat(np.arange(40), 8)
+    table = pd.DataFrame(rng.normal(size=(40, 4))[people] + rng.normal(0, 0.1, (320, 4)), columns=list("abcd"))
+    return table.assign(person=[f"P{number}" for number in people], y=rng.permutation(["ill", "well"] * 20)[people])
+
+
 def _is_claimed(lab, claim, table, folder, settings):
     """`table` may also be a file, for data that is no table."""
     file = table if isinstance(table, os.PathLike) else saved(folder, table)
