@@ -70,7 +70,7 @@ def slider(
     titles, pictures = zip(*(_frame(draw, value, figsize, subplots) for value in values), strict=True)
     frames = []
     for index, (title, picture) in enumerate(zip(titles, pictures, strict=True)):
-        hidden = "" if index == first else " hidden"
+        hidden = "" if index == first else ' hidden="hidden"'  # an untrusted notebook loses a bare `hidden`
         webp = _encoded(picture, "WEBP", lossless=True)
         frames.append(f'<img alt="{escape(title)}"{hidden} src="data:image/webp;base64,{webp}">')
     html = HTML.format(

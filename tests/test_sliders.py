@@ -32,6 +32,7 @@ def test_each_value_has_a_frame_and_the_start_is_printed():
         True,
         False,
     ]
+    assert bundle["text/html"].count('hidden="hidden"') == 2
     assert "<height>" not in bundle["text/html"] and "<2>" not in bundle["text/html"]
 
 
