@@ -768,13 +768,16 @@ my_scores = labutils.score_models(
 labutils.significant(my_scores.agg(["mean", "std"]).T, 2)
 
 # %% [markdown]
-# The leader alone meets the test set. Each class's recall gets a 95% confidence interval, as the cancers' did.
+# The leader alone meets the test set. Each class's recall gets a 95% confidence interval, as the cancers' did. Read
+# the precision too: equal weights find a rare class at the price of false alarms, which balanced accuracy hardly notices.
+# (A class that is never predicted has no precision.)
 
 # %%
 my_means = my_scores.drop(columns="baseline").mean().round(9)
 my_best = my_means.idxmax()  # a tie goes to the first in the list
 my_model = make_pipeline(my_encoder, my_models[my_best]).fit(my_train, my_target_train)
-my_right = my_model.predict(my_test) == my_target_test
+my_predicted = my_model.predict(my_test)
+my_right = my_predicted == my_target_test
 
 my_report = my_right.groupby(my_target_test).agg(
     rows="size", found="sum", recall="mean"
@@ -783,6 +786,7 @@ for name in my_report.index:
     found, rows = my_report.loc[name, "found"], my_report.loc[name, "rows"]
     low, high = binomtest(found, rows).proportion_ci()
     my_report.loc[name, "interval"] = f"{low:.2f} to {high:.2f}"
+my_report["precision"] = my_right.groupby(my_predicted).mean()
 labutils.significant(my_report, 2)
 
 # %% [markdown]

@@ -921,7 +921,8 @@ if my_lead.clear and my_errors["made"] > my_limit:
 # clues, look for debris that tells you only how the file was made.
 #
 # If you got "no clear gain" on a short table, lower `MY_BINS`, so that each bin has rows enough to count. Nor does that verdict rule
-# out columns that matter only in combination, since naive Bayes weighs each one alone.
+# out columns that matter only in combination, since naive Bayes weighs each one alone. Far more errors made than expected
+# suggest just that: columns that echo each other can drown a difference which [logistic regression](13_logistic_regression.ipynb) would find.
 #
 # ## Check your understanding
 #

@@ -747,6 +747,7 @@ MY_OPTIONS = {}  # how to read it, such as {"header": False}
 MY_TARGET = "species"
 MY_LEAVE_OUT = []
 MY_TREAT_AS = {}  # such as {"ward": "category"}
+MY_DROP_REPEATS = None  # True if repeated rows are copies of one case; None guesses
 MY_IN_ORDER = None  # True if the rows run from earlier to later; None guesses
 
 # %%
@@ -758,6 +759,7 @@ my_features, my_target = labutils.usable(
     treat_as=MY_TREAT_AS,
     keep_text=True,
     keep_gaps=True,
+    drop_repeats=MY_DROP_REPEATS,
     min_per_class=8,  # enough for five folds and the test set
     max_rows=10_000,
     seed=SEED,

@@ -719,8 +719,10 @@ print(f"On the folds: {my_lead}.")
 
 # %%
 my_forest.fit(my_train, my_target_train)
-my_right = my_forest.predict(my_test) == my_target_test
+my_predicted = my_forest.predict(my_test)
+my_right = my_predicted == my_target_test
 my_recalls = my_right.groupby(my_target_test).agg(rows="size", recall="mean")
+my_recalls["precision"] = my_right.groupby(my_predicted).mean()  # NaN: never predicted
 my_balanced, my_guess = my_recalls["recall"].mean(), 1 / len(my_recalls)
 print(f"Test balanced accuracy {my_balanced:.2f}; guessing gets {my_guess:.2f}.")
 

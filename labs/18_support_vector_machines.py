@@ -1560,11 +1560,14 @@ print(f"{my_choice}, against the baseline: {my_lead}.")
 my_model = make_pipeline(my_encoder, my_models[my_choice]).fit(
     my_train, my_target_train
 )
-my_right = my_model.predict(my_test) == my_target_test
-my_recalls = my_right.groupby(my_target_test).mean()
-my_score, my_guess = my_recalls.mean(), 1 / len(my_recalls)
+my_predicted = my_model.predict(my_test)
+my_right = my_predicted == my_target_test
+my_recalls = my_right.groupby(my_target_test).agg(rows="size", recall="mean")
+my_recalls["precision"] = my_right.groupby(my_predicted).mean()  # NaN: never predicted
+my_score, my_guess = my_recalls["recall"].mean(), 1 / len(my_recalls)
 print(f"Test balanced accuracy {my_score:.2f}; guessing gets {my_guess:.2f}.")
 print(f"{len(my_model[-1].support_):,} of {len(my_train):,} rows are support vectors.")
+labutils.significant(my_recalls, 2)
 
 # %%
 my_useful = my_lead.clear and my_score > my_guess

@@ -638,6 +638,8 @@ if my_in_time:
 # two columns.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The training rows, column by column: the target first, at most six columns, and the six commonest values of a category. Look for second humps, long tails and spikes at a code such as zero."}, "image": {"alt": "Histograms and bar charts of six penguin columns. Body mass leans towards lighter birds, and flipper length has two humps."}}
+from textwrap import fill
+
 my_shown = [my_target.name, *my_features][:6] if my_kind else list(my_features)[:6]
 fig, axes = plt.subplots(2, 3, figsize=(7, 4.2))
 for ax in axes.flat[len(my_shown) :]:
@@ -646,11 +648,13 @@ for ax, name in zip(axes.flat, my_shown, strict=False):
     values = my_train[name].dropna()
     if values.dtype.kind == "f":
         ax.hist(values, bins=20)
-        ax.set(xlabel=name, ylabel="rows")
+        ax.locator_params(axis="x", nbins=3)
+        ax.set(xlabel=fill(name, 18), ylabel="rows")
     else:
         sizes = values.astype(str).value_counts().head(6)
-        ax.barh(range(len(sizes)), sizes, tick_label=sizes.index.str[:10])
-        ax.set(xlabel="rows", ylabel=name)
+        labels = sizes.index.str.replace(r"(?s)(.{11}).{2,}", r"\1…", regex=True)
+        ax.barh(range(len(sizes)), sizes, tick_label=labels)
+        ax.set(xlabel="rows", ylabel=fill(name, 18))
 plt.show()
 
 

@@ -13,6 +13,7 @@ CLAIMS = {
     "13": "The probabilities beat",
     "14": "tell the classes apart",
     "15": "Near rows share",
+    "16": "The tree beats",
     "17": "The forest beats",
     "18": "The SVM beats",
     "19": "The features predict",
@@ -59,6 +60,17 @@ def test_recognising_a_person_is_no_finding(tmp_path, lab):
 def test_an_amount_that_only_one_class_has_is_questioned(tmp_path, noise, lab):
     found = section(lab, saved(tmp_path, noise.assign(bill=(noise["y"] == "ill") * np.exp(noise["a"]))))
     assert "Possible leak: y can almost be read from one column alone (bill)" in found.printed
+
+
+@pytest.mark.parametrize("lab, report", [("12", "my_report"), ("17", "my_recalls"), ("18", "my_recalls")])
+def test_the_false_alarms_for_a_rare_class_are_shown(tmp_path, lab, report):
+    # A fifth of the rows have the flag, and a quarter of those are frauds.
+    row = np.random.default_rng(0).permutation(800)
+    table = {"flag": np.where(row < 160, "abroad", "home"), "y": np.where(row < 40, "fraud", "honest")}
+    found = section(lab, saved(tmp_path, table))
+    flagged = (found.my_features.loc[found.my_target_test.index, "flag"] == "abroad").sum()
+    fraud = getattr(found, report).loc["fraud"]
+    assert (fraud["rows"], fraud["recall"]) == (10, 1) and fraud["precision"] == pytest.approx(10 / flagged)
 
 
 @pytest.mark.parametrize("lab", CLAIMS)
