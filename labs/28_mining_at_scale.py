@@ -682,7 +682,8 @@ plt.show()
 #
 # What do your shops sell together, taken as a whole, and is any shop unlike the others? List your files of baskets, say
 # one for each shop or month, and keep each basket within one file. SON holds only one file at a time, so together they
-# may be larger than your memory. `MY_OPTIONS` gives their layout, as in [lab 23](23_association_rules.ipynb).
+# may be larger than your memory. `MY_OPTIONS` gives their layout, as in [lab 23](23_association_rules.ipynb). A table of
+# measurements is no list of baskets: cut its columns into bins first ([lab 06](06_attribute_transformation.ipynb)).
 
 # %% tags=["own-data"]
 MY_FILES = [labutils.data_path("groceries")]  # or ["north.csv", "south.csv"]

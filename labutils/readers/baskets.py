@@ -218,8 +218,21 @@ def _from_one_hot(grid: Grid, keys: list[str]) -> tuple[Baskets, Counts]:
             f"Column {name!r} holds {cells[odd].as_py()!r}, not a quantity or yes/no. Mend it, or leave the column "
             f"out with the option {setting(order=[*keys, name])}."
         )
+    _refuse_measurements(cells, names.to_pylist(), grid.height, keys)
     basket, column = np.nonzero(bought.reshape(-1, grid.height).T)
     return _gather(basket, names.take(column), grid.height)
+
+
+def _refuse_measurements(cells: Column, names: list[str], height: int, keys: list[str]) -> None:
+    """Quantities recur, and many are zero. A column that differs in most of its first rows measures something."""
+    rows = min(height, 200)
+    for place, name in enumerate(names):
+        if len(pc.unique(cells.slice(place * height, rows))) > max(20, 0.75 * rows):
+            raise ValueError(
+                f"Column {name!r} differs in most rows, so it holds measurements, not purchases. Leave it out with "
+                f"the option {setting(order=[*keys, name])}. A table of measurements has no baskets until you cut "
+                f"its columns into bins, and read it with {setting(attributes=True)}."
+            )
 
 
 def _from_attributes(grid: Grid, keys: list[str]) -> tuple[Baskets, Counts]:

@@ -115,6 +115,7 @@ def test_workbook(read):
         (ORDERS + "9,egg,some\n", BY_ORDER, "'some'"),
         (ORDERS + "9,egg,\n", BY_ORDER, "not a quantity"),
         (ORDERS + "9,egg\n", BY_ORDER, "Row 7"),
+        ("tea,kg\n" + "".join(f"1,{row}.5\n" for row in range(30)), {"one_hot": True}, "'kg'.*measurements"),
         ("Bon,a\n1,1\n2,0\n3,1\n", {"one_hot": True}, '"order": "Bon"'),
         ('tea,"jam\nbun\n', {}, "Row 1.*quote"),
         (LINES, {"footer": -1}, '"footer": -1'),
