@@ -701,24 +701,33 @@ pd.DataFrame({"silhouette": my_scores, "lead over noise": my_lead}).T.round(2)
 
 # %% [markdown]
 # A lead is not enough, because one cloud with a long tail, as incomes have, also beats an even scatter. Real clusters
-# have a thin stretch *between* them. So we walk from each centroid to its nearest neighbour, and count the rows around the
+# have a thin stretch *between* them. So we walk from one centroid to another, and count the rows around the
 # start, halfway and around the end. In a single cloud the middle is not the emptiest of the three. A binomial test asks
 # whether it is emptier than the thinner end by more than a fair coin would explain.
+#
+# A cluster must be parted from all the others, so we judge it by its shallowest valley. That need not lead to the nearest
+# centroid: a slice of a ring may face a deep valley towards the centre, and run straight on into the next slice.
 
 # %%
 from scipy.stats import binomtest
 
 
-def valley(X, labels, centroids, j):
-    """Count the rows along the line from centroid j to the nearest other one."""
-    other = squared_distances(centroids[[j]], centroids)[0].argsort()[1]
+def valley(X, labels, centroids, j, other):
+    """Count the rows along the line from centroid j to another."""
     line = centroids[other] - centroids[j]
     rows = X[(labels == j) | (labels == other)]
     position = (rows - centroids[j]) @ line / (line @ line)  # 0 at j, 1 at the other
     start, middle, end = (np.sum(abs(position - at) < 1 / 6) for at in (0, 0.5, 1))
     tosses = max(1, middle + min(start, end))
     p = binomtest(middle, tosses, alternative="less").pvalue
-    return {"nearest": other, "start": start, "middle": middle, "end": end, "p": p}
+    return {"towards": other, "start": start, "middle": middle, "end": end, "p": p}
+
+
+def shallowest_valley(X, labels, centroids, j):
+    """The valley whose middle is fullest beside its thinner end; in a tie, the nearest."""
+    others = squared_distances(centroids[[j]], centroids)[0].argsort()[1:]
+    valleys = [valley(X, labels, centroids, j, other) for other in others]
+    return max(valleys, key=lambda v: v["middle"] / max(1, min(v["start"], v["end"])))
 
 
 # %%
@@ -726,7 +735,9 @@ my_centroids, my_valleys, my_apart = {}, {}, {}
 for k in my_ks:
     fit = fit_k_means(my_sample, k)
     my_centroids[k] = fit.cluster_centers_
-    counts = [valley(my_sample, fit.labels_, my_centroids[k], j) for j in range(k)]
+    counts = [
+        shallowest_valley(my_sample, fit.labels_, my_centroids[k], j) for j in range(k)
+    ]
     my_valleys[k] = pd.DataFrame(counts).rename_axis("cluster")
     # There are k tests, so each must be k times as strict.
     my_apart[k] = np.flatnonzero(my_valleys[k]["p"] < 0.05 / k).tolist()
@@ -745,6 +756,9 @@ if my_in_order:
 elif my_convincing:
     print(f"These rows are lumpier than noise. With k = {my_k},", end=" ")
     print(f"the clusters that stand apart are {my_apart[my_k]}.")
+    if len(my_apart[my_k]) < my_k:
+        print("The others may be slices of something larger. If it is long or curved,")
+        print("k-means cannot follow it: try DBSCAN, in lab 21.")
 else:
     print(f"No clear sign of clusters: treat these {my_k} groups as slices of a cloud.")
 labutils.significant(my_valleys[my_k], 2)

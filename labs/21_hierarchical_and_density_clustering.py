@@ -665,7 +665,8 @@ my_distances = cdist(my_blurred, my_blurred)
 # %% [markdown]
 # At some radius DBSCAN breaks even random points into islands. But those islands are barely crowded enough to be core.
 # A real group is far more crowded than the gap around it. So we count a cluster only if its typical row has three times
-# the neighbours that MinPts asks for, and we sweep the radius to find the most such clusters.
+# the neighbours that MinPts asks for, and we sweep the radius to find the most such clusters. A longer table has more
+# chances of a freak gap, so MinPts grows with the rows, but slowly, or small groups could never be crowded enough.
 
 
 # %%
@@ -682,7 +683,7 @@ def crowded_groups(distances, eps, min_pts):
 
 
 # %%
-my_min_pts = int(np.clip(len(my_numbers) // 20, 5, 12))
+my_min_pts = max(5, int(np.log2(len(my_numbers))))
 my_widest = np.quantile(my_distances, 0.6)
 my_narrowest = np.quantile(k_distance(my_distances, my_min_pts), 0.25)
 
@@ -705,7 +706,8 @@ else:
 
 # %% [markdown]
 # Now the tree, on the values as you gave them. We cut it into as many clusters as DBSCAN found or, if it found no gap, where
-# one merge is highest beside the one before. Each cluster is described by its medians, in your own units.
+# one merge is highest beside the one before. Ward likes round clusters, and will cut a ring or a long strip in two.
+# So we check that it agrees with DBSCAN about the rows that are not noise, and if it does not, we trust the gaps.
 
 # %%
 my_tree = linkage(my_place(my_numbers), "ward")
@@ -718,17 +720,27 @@ if my_k not in range(2, len(my_numbers)):
     raise ValueError(f"MY_K must be None or from 2 to {len(my_numbers) - 1}.")
 my_clusters = pd.Series(fcluster(my_tree, my_k, "maxclust"), my_numbers.index)
 
-# A median that some row has: the midpoint of longitudes 179 and -179 would be 0.
-my_medians = my_numbers.groupby(my_clusters).quantile(0.5, interpolation="lower")
-my_profile = labutils.significant(my_medians, 4)
-for name in my_features.select_dtypes(exclude="number"):
-    for cluster, values in my_features[name].groupby(my_clusters):
-        shares = values.value_counts(normalize=True)
-        my_profile.loc[cluster, name] = f"{shares.idxmax()} {shares.max():.0%}"
-my_profile.insert(0, "(rows)", my_clusters.value_counts())
-print(my_profile.T.rename_axis(columns="cluster").to_string())
+my_groups = my_clusters
 if my_count >= 2:
     print(pd.crosstab(my_clusters, my_dense, rownames=["Ward"], colnames=["DBSCAN"]))
+    kept = my_dense >= 0
+    if MY_K is None and adjusted_rand_score(my_dense[kept], my_clusters[kept]) < 0.8:
+        print("The tree does not follow the gaps, so we describe DBSCAN's groups.")
+        my_groups = my_dense
+
+# %% [markdown]
+# Each group is described by its medians, in your own units. (A ring's medians lie in its empty middle.)
+
+# %%
+# A median that some row has: the midpoint of longitudes 179 and -179 would be 0.
+my_medians = my_numbers.groupby(my_groups).quantile(0.5, interpolation="lower")
+my_profile = labutils.significant(my_medians, 6)
+for name in my_features.select_dtypes(exclude="number"):
+    for cluster, values in my_features[name].groupby(my_groups):
+        shares = values.value_counts(normalize=True)
+        my_profile.loc[cluster, name] = f"{shares.idxmax()} {shares.max():.0%}"
+my_profile.insert(0, "(rows)", my_groups.value_counts())
+print(my_profile.rename(index={-1: "noise"}).T.rename_axis(columns="group").to_string())
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The top of Ward's tree for your rows, and where it was cut. A number in brackets counts the rows on that branch."}, "image": {"alt": "A dendrogram of the last merges with a dashed line across it. For the irises, one tall merge joins a small branch to a large one, and the line cuts just below it."}}
 fig, ax = plt.subplots(figsize=(6.4, 3))
@@ -740,13 +752,13 @@ ax.set(xlabel="branches", ylabel="height of the merge")
 plt.show()
 
 # %% [markdown]
-# When DBSCAN finds groups, a last table sets the two answers side by side, with any noise in a column headed -1. For the
+# When DBSCAN finds groups, the first table sets the two answers side by side, with any noise in a column headed -1. For the
 # irises they agree, but for one flower, that a gap parts *setosa* from the rest. Now set `MY_K = 3`. The tree obliges with
 # a third cluster, but it shares a DBSCAN column with the second: those two are slices of one mass.
 #
 # "No clear gap" does not mean that all rows are alike. Groups may touch, be too small, or be hidden by columns that have
-# nothing to do with them, so try leaving such columns out. `my_table.assign(cluster=my_clusters)` labels the rows that
-# were used. For places, or for shapes that Ward cuts across, use `my_dense` in the same way.
+# nothing to do with them, so try leaving such columns out. `my_table.assign(group=my_groups)` labels the rows that
+# were used. Ward's labels are always in `my_clusters`, and DBSCAN's in `my_dense`.
 #
 # ## Check your understanding
 #

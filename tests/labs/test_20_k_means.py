@@ -134,3 +134,14 @@ def test_own_data_verdict(tmp_path):
 
     claims.assert_seldom_claimed(LAB, "lumpier than noise", claims.numbers, tmp_path)
     claims.assert_usually_claimed(LAB, "lumpier than noise", planted, tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_own_data_sets_no_slice_of_a_ring_apart(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    angle = rng.uniform(0, 2 * np.pi, 400)
+    ring = np.column_stack([np.cos(angle), np.sin(angle)]) + rng.normal(0, 0.05, (400, 2))
+    result = on_table(tmp_path, rng.permutation(np.vstack([ring, rng.normal(0, 0.1, (150, 2))])))
+    (apart,) = result.my_apart[result.my_k]
+    assert np.abs(result.my_centroids[result.my_k][apart]).max() < 0.3
+    assert "others may be slices" in result.printed

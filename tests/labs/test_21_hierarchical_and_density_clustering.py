@@ -87,6 +87,25 @@ def test_own_data_finds_the_gap_between_rings_that_the_tree_cuts_across(tmp_path
     points, ring = make_circles((400, 200), noise=0.04, factor=0.3, random_state=0)
     result = own_data(LAB, MY_FILE=saved(tmp_path, {"x": points[:, 0], "y": points[:, 1]}))
     assert agreement(pd.Series(ring), result.my_dense) > 0.95 and agreement(pd.Series(ring), result.my_clusters) < 0.5
+    assert "we describe DBSCAN's groups" in result.printed
+    assert sorted(result.my_profile["(rows)"]) == [200, 400]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_own_data_counts_small_groups_round_a_large_one(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    group = rng.permutation(np.repeat(range(5), [80, 40, 40, 40, 40]))
+    points = np.array([[0, 0], [1, 1], [1, -1], [-1, 1], [-1, -1]])[group] + rng.normal(0, 0.2, (240, 2))
+    result = own_data(LAB, MY_FILE=saved(tmp_path, {"x": points[:, 0], "y": points[:, 1]}))
+    assert "into 5 crowded groups" in result.printed and "DBSCAN's groups" not in result.printed
+    assert agreement(pd.Series(group), result.my_groups) > 0.95
+
+
+def test_own_places_in_one_town_are_told_apart_in_print(tmp_path):
+    places = np.repeat([[52.201, 0.12], [52.204, 0.12]], 40, axis=0) + np.random.default_rng(0).normal(0, 1e-4, (80, 2))
+    path = saved(tmp_path, pd.DataFrame(places, columns=["lat", "lon"]))
+    result = own_data(LAB, MY_FILE=path, MY_POSITION=["lat", "lon"])
+    assert sorted(result.my_profile["lat"].astype(float)) == pytest.approx([52.201, 52.204], abs=2e-4)
 
 
 @pytest.mark.parametrize("kind, columns", [("uniform", 1), ("uniform", 2), ("normal", 2), ("lognormal", 2)])
