@@ -759,17 +759,18 @@ plt.show()
 #
 # Would your users be better served by personal lists than by a chart? Name a table with a row for each rating, click or
 # purchase, and its columns. Ids may be text. (The default uses titles as ids, which is easy to read but merges films that
-# share a title.) In a file with no headings, the columns are called `column_1`, `column_2` and so on.
+# share a title.) In a file with no headings, the columns are called `column_1`, `column_2` and so on. If your table
+# is a grid, with a row for each user and a column of ratings for each item, set `MY_ITEM = None`.
 
 # %% tags=["own-data"]
 MY_FILE = labutils.data_path("movielens")  # or "my_ratings.csv"
 MY_OPTIONS = {}  # how to read it, such as {"dayfirst": True}
 MY_USER = "user_id"
-MY_ITEM = "title"
+MY_ITEM = "title"  # or None, if each item has a column of its own
 MY_RATING = "rating"  # or None, and every row counts as a like
 MY_TIME = "timestamp"  # dates or numbers, or None
 MY_LIKED = None  # the lowest rating that is a like; None takes the mean rating
-MY_K = 10  # the length of a list: keep it well below the number of items
+MY_K = 10  # the length of a list
 
 # %%
 labutils.start_afresh(globals(), MY_FILE)  # forgets every my_ variable
@@ -785,7 +786,8 @@ my_shape = len(my_users), len(my_items)
 
 my_least = round(my_rows["rating"].mean(), 9) if MY_LIKED is None else MY_LIKED
 my_rows["liked"] = my_rows["rating"].round(9) >= my_least
-if MY_RATING is not None:
+my_has_stars = my_rows["rating"].nunique() > 1
+if my_has_stars:
     low, high = my_rows["rating"].agg(["min", "max"])
     print(
         f"Ratings run from {low:g} to {high:g}, and {my_least:.3g} or more is a like."
@@ -815,7 +817,8 @@ if my_count > 1000:
 # %% [markdown]
 # One model of each kind meets the better of two charts: the all-time one, and a recent one that counts only the last fifth
 # of the past. We compare them user by user. The best of three models is flattered by being picked, so `labutils.lead`
-# asks more of it than the margin in the table does.
+# asks more of it than the margin in the table does. As in the lesson, these models learn only from who rated what. Lists
+# that hold most of the items would all be alike, so we judge lists of a quarter of the items at most.
 
 
 # %%
@@ -828,7 +831,8 @@ def fit_named(name, rows, shape):
     return fit(to_matrix(rows, shape), setting)
 
 
-my_charts = ["chart"] if MY_TIME is None else ["chart", "recent chart"]
+my_charts = ["chart", "recent chart"] if MY_TIME and MY_ITEM else ["chart"]
+my_k = min(MY_K, max(1, len(my_items) // 4))
 my_personal = ["item-item 100", "user-user 30", "ALS 8"]
 
 # %%
@@ -839,7 +843,7 @@ else:
     my_results = {}
     for name in my_charts + my_personal:
         score = fit_named(name, my_split.past, my_shape)
-        my_results[name] = judge(score, my_split, MY_K)
+        my_results[name] = judge(score, my_split, my_k)
     my_precision = pd.DataFrame({name: r.precision for name, r in my_results.items()})
     my_rival = my_precision[my_charts].mean().idxmax()
     my_best = my_precision[my_personal].mean().idxmax()
@@ -849,34 +853,94 @@ else:
     my_lead = labutils.lead(
         my_precision[my_best], my_precision[my_rival], folds=False, tried=3
     )
-    my_choice = my_best if my_lead.clear else my_rival
     print(f"{my_best} against the {my_rival}: {my_lead}.")
-    if my_lead.clear:
+    # Where no item is really more popular, a chart can be unlucky, and easy to beat.
+    my_unseen = len(my_items) - my_split.history.sum(axis=1)
+    my_blind = my_split.liked.sum(axis=1) / my_unseen
+    my_skill = labutils.lead(my_precision[my_best], my_blind, folds=False, tried=3)
+    print(f"{my_best} against picking blindly: {my_skill}.")
+    my_choice = my_best if my_lead.clear and my_skill.clear else my_rival
+    if my_choice == my_best:
         print(f"Personal lists beat the {my_rival}. Use {my_best}.")
+    elif my_lead.clear:
+        print("The chart lost, but no list clearly does better than a blind pick.")
     else:
-        print(f"No personal list clearly beats the {my_rival}, so keep it.")
+        print(
+            f"No personal list clearly beats the {my_rival} at guessing the next pick."
+        )
 
 # %% [markdown]
-# Lastly we refit the choice on every row, and print the first three suggestions for three users.
+# What people pick is one question, and how much they enjoy it is another. Everyone may see the same famous films, and still
+# disagree about them. So we also predict the hidden *stars*: once by the bias baseline, and once with a personal taste
+# added, which ALS learns from what the items' and users' means leave unexplained. With many users even a useless gain
+# can be more than chance, so we also ask that it cut the error by 1%.
+
+
+# %%
+def fit_stars(rows, shape):
+    """Return a function that gives a user's stars for every item, without and with taste."""
+    rows = rows.dropna(subset="rating")
+    users, items, stars = rows["user"], rows["item"], rows["rating"]
+    usual = stars.mean() + damped_mean(stars - stars.mean(), items, shape[1], m=10)
+    left = stars - stars.groupby(items).transform("mean")
+    user_bias = damped_mean(left, users, shape[0], m=10)
+    left -= left.groupby(users).transform("mean")
+    spread = left.std() or 1  # so that the penalty suits any scale of ratings
+    matrix = sparse.csr_array((left / spread, (users, items)), shape)
+    taste = als(matrix, factors=3)
+
+    def predict(user):
+        baseline = usual + user_bias[user]
+        return baseline, baseline + spread * taste(matrix[[user]])[0]
+
+    return predict
+
+
+# %%
+my_hidden = my_split.hidden.dropna(subset="rating")
+my_raters = np.random.default_rng(SEED).permutation(my_hidden["user"].unique())[:1000]
+my_tastes = False
+if my_split.known["rating"].nunique() > 1 and len(my_raters) >= 30:
+    my_predict, my_errors = fit_stars(my_split.known, my_shape), []
+    for user, rows in my_hidden[my_hidden["user"].isin(my_raters)].groupby("user"):
+        misses = np.array(my_predict(user))[:, rows["item"]] - rows["rating"].to_numpy()
+        my_errors.append(np.sqrt((misses**2).mean(axis=1)))
+    my_plain, my_tasteful = np.transpose(my_errors)
+    my_star_lead = labutils.lead(-my_tasteful, -my_plain, folds=False)
+    my_tastes = my_star_lead.clear and my_star_lead.gain > my_plain.mean() / 100
+    print(f"A user's RMSE is {my_plain.mean():.3g} with biases alone.")
+    print(f"Adding taste: {my_star_lead}.")
+    if my_tastes:
+        print("The stars show personal taste. Use it to offer what a user would enjoy.")
+    else:
+        print("No clear sign of enough personal taste in the stars to matter.")
+
+# %% [markdown]
+# Lastly we refit the choice on every row, and print the first three suggestions for three users. If the stars showed
+# taste, each user gets a second list, of the items that they should rate highest.
 
 # %%
 my_score = fit_named(my_choice, my_rows, my_shape)
 my_matrix = to_matrix(my_rows, my_shape)
+my_stars = fit_stars(my_rows, my_shape) if my_has_stars else None
 
 
-def my_recommend(user):
+def my_recommend(user, by_stars=False):
     """List unseen items, best first, for one of the user ids in your table."""
-    history = my_matrix[[my_users.get_loc(user)]]
-    (best,) = top_k(my_score, history, by_popularity(my_matrix), MY_K)
+    row = my_users.get_loc(user)
+    score = same_for_all(my_stars(row)[1]) if by_stars else my_score
+    (best,) = top_k(score, my_matrix[[row]], by_popularity(my_matrix), MY_K)
     return my_items[best[best >= 0]].tolist()
 
 
 for user in my_users[:3]:
     print(f"{user}:", "; ".join(map(str, my_recommend(user)[:3])) or "has seen it all")
+    if my_tastes:
+        print("  by stars:", "; ".join(map(str, my_recommend(user, by_stars=True)[:3])))
 
 # %% [markdown]
 # For the films the answer is the lesson's again, from a different cut: the recent chart wins, and three users get nearly
-# the same advice.
+# the same advice. Taste hardly improves the predicted stars, since most of these users are known only by their welcome.
 #
 # A chart gives everyone the same list, less what they have seen. If it wins on your data too, look at the welcome: with
 # only a few ratings each, your users may have tastes that no model can yet see. And if your customers buy the same things

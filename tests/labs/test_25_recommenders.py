@@ -213,3 +213,69 @@ def shoppers(noise, rng, taste=1):
 def test_own_data_verdict(tmp_path):
     claims.assert_seldom_claimed(LAB, "Personal lists beat", shoppers, tmp_path, **COLUMNS)
     claims.assert_usually_claimed(LAB, "Personal lists beat", partial(shoppers, taste=30), tmp_path, **COLUMNS)
+
+
+def camps(rng, taste=1.1, users=80):
+    """A grid of ratings with blanks. Even users prefer the even films by `taste`, and odd users the odd ones."""
+    agree = np.outer((-1) ** np.arange(users), (-1) ** np.arange(12))
+    stars = (
+        3 + taste * agree + rng.normal(0, 0.5, 12) + rng.normal(0, 0.5, (users, 1)) + rng.normal(0, 0.7, agree.shape)
+    )
+    grid = pd.DataFrame(stars.round().clip(1, 5)).mask(rng.random(agree.shape) < 0.3).add_prefix("film ")
+    return grid.assign(Customer=[f"viewer {user}" for user in range(users)], Town="Leeds")
+
+
+def test_own_data_takes_a_grid_and_finds_taste_that_only_the_stars_show(tmp_path):
+    grid = camps(np.random.default_rng(0))
+    with pytest.raises(ValueError, match="set MY_ITEM = None"):
+        run_on(grid, tmp_path)
+    result = run_on(grid, tmp_path, MY_ITEM=None)
+    assert len(result.my_rows) == grid.filter(like="film").count().sum()
+    assert "Left out (not numbers): Town" in result.printed and "show personal taste" in result.printed
+    in_camp = []
+    for user in range(80):
+        offered = [int(film.split()[1]) % 2 for film in result.my_recommend(f"viewer {user}", by_stars=True)]
+        if len(set(offered)) == 2:
+            in_camp.append(offered[0] == user % 2)
+    assert np.mean(in_camp) > 0.9
+
+
+def test_own_data_refuses_a_grid_without_numbers(tmp_path):
+    with pytest.raises(ValueError, match="each item needs a column of numbers"):
+        run_on(clubs(5), tmp_path, MY_ITEM=None)
+
+
+@pytest.mark.parametrize(
+    "counts, unrated",
+    [
+        ({0: 220, 3: 5, 6: 40, 8: 95, 10: 40}, True),
+        ({0: 20, 1: 30, 2: 60, 3: 110, 4: 110, 5: 70}, False),
+        ({0: 300, 1: 60, 2: 25, 3: 10, 9: 5}, False),
+        ({0: 300, 1: 100}, False),
+        ({-2: 10, 0: 300, 3: 30, 4: 30, 5: 30}, False),
+    ],
+    ids=["a heap of zeros", "a scale from zero", "plays", "yes or no", "a scale through zero"],
+)
+def test_own_data_tells_unrated_from_disliked(tmp_path, counts, unrated):
+    stars = np.random.default_rng(0).permutation(np.repeat(list(counts), list(counts.values())))
+    result = run_on(clubs(40).assign(Stars=stars), tmp_path)
+    assert ("Took 0 to mean no rating" in result.printed) == unrated
+    assert result.my_least == pytest.approx(stars[stars > 0].mean() if unrated else stars.mean())
+
+
+@pytest.mark.slow
+def test_own_data_verdict_on_stars(tmp_path):
+    settings = {"kinds": ["skewed", "discrete"], **COLUMNS, "MY_ITEM": None}  # the kinds only vary the seeds
+    claims.assert_seldom_claimed(LAB, "show personal taste", lambda _, rng: camps(rng, 0), tmp_path, **settings)
+    claims.assert_usually_claimed(LAB, "show personal taste", lambda _, rng: camps(rng), tmp_path, **settings)
+
+
+def test_own_data_gives_no_credit_for_beating_an_unlucky_chart(tmp_path):
+    rng = np.random.default_rng(0)
+    pairs = [(user, item) for user in range(600) for item in rng.choice(120, 10, replace=False)]
+    table = pd.DataFrame(pairs, columns=["Customer", "Product"]).assign(Stars=5, When=rng.permutation(6000))
+    past = table[table["When"] < 4800]
+    charts = [rows["Product"].value_counts().index[:15] for rows in (past, past[past["When"] >= 3840])]
+    table.loc[(table["When"] >= 4800) & table["Product"].isin(np.concatenate(charts)), "Stars"] = 1
+    result = run_on(table, tmp_path)
+    assert result.my_lead.clear and "chart" in result.my_choice and "than a blind pick" in result.printed
