@@ -648,13 +648,13 @@ for ax, name in zip(axes.flat, my_shown, strict=False):
     values = my_train[name].dropna()
     if values.dtype.kind == "f":
         ax.hist(values, bins=20)
-        ax.locator_params(axis="x", nbins=3)
-        ax.set(xlabel=fill(name, 18), ylabel="rows")
+        ax.locator_params(axis="x", nbins=2)
+        ax.set(xlabel=fill(name, 14), ylabel="rows")
     else:
         sizes = values.astype(str).value_counts().head(6)
         labels = sizes.index.str.replace(r"(?s)(.{11}).{2,}", r"\1…", regex=True)
         ax.barh(range(len(sizes)), sizes, tick_label=labels)
-        ax.set(xlabel="rows", ylabel=fill(name, 18))
+        ax.set(xlabel="rows", ylabel=fill(name, 14))
 plt.show()
 
 

@@ -31,7 +31,9 @@ class Lead(NamedTuple):
         return self.gain > self.margin
 
     def __str__(self) -> str:
-        return f"gain {significant(self.gain, 2)}, where chance allows {significant(self.margin, 2)}"
+        rounding = 1e-6 * max(abs(self.gain), self.margin)
+        gain, margin = (significant(value if abs(value) > rounding else 0.0, 2) for value in self)
+        return f"gain {gain}, where chance allows {margin}"
 
 
 def lead(scores: ArrayLike, rival: ArrayLike, *, folds: bool = True, tried: int = 1) -> Lead:

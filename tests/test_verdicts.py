@@ -75,3 +75,8 @@ def test_rows_in_order_may_bring_their_classes_late(scoring):
     assert np.isfinite(scores).all(axis=None)
     with pytest.raises(ValueError, match="MY_IN_ORDER = False"):
         labutils.folds(target[:52], in_order=True)
+
+
+def test_a_lead_prints_rounding_error_as_zero():
+    assert str(labutils.lead([1] * 5, [0.5] * 5)) == "gain 0.5, where chance allows 0"
+    assert str(labutils.lead([0.1, 0.2, 0.3], [0.2] * 3)).startswith("gain 0, ")

@@ -24,7 +24,7 @@ def question_telltales(rows: pd.DataFrame, target: str | None) -> None:
     names = [name for name, column in features.items() if _errors(column, classes) <= (1 - TELLING) * guessing]
     if names:
         print(f"Possible leak: {classes.name} can almost be read from one column alone ({listed(names)}).")
-        print("  If that is known only afterwards, the scores below mean nothing: add it to MY_LEAVE_OUT.")
+        print("  If that is filled in afterwards, add it to MY_LEAVE_OUT. If it is known in time, the task is easy.")
 
 
 def _errors(column: pd.Series, classes: pd.Series) -> int:
