@@ -7,9 +7,9 @@
 # %% [markdown]
 # # 18. Support vector machines
 #
-# You have photographed about a thousand banknotes, genuine and forged, and trained a classifier to tell them apart.
-# Tonight the archive will burn, and you can carry out one envelope. **How few notes would let you train exactly the same
-# classifier tomorrow, and which ones should you save?**
+# You have photographed about a thousand banknotes, some real and some fake, and trained a classifier to tell them apart.
+# Tonight your whole archive of notes and photographs will burn, and you can save only one envelope. **How few notes would let
+# you train exactly the same classifier tomorrow, and which ones should you save?**
 #
 # With logistic regression you would need them all, because every row changes the weights a little. A support vector machine
 # is different. If the classes hardly overlap, it can ignore most of its training rows completely. This follows from one
@@ -24,7 +24,7 @@
 # - find out why an SVM is doing badly, and repair it.
 #
 # **Needs** [lab 06](06_attribute_transformation.ipynb), [lab 12](12_classification.ipynb) and
-# [lab 13](13_logistic_regression.ipynb). **Takes** 3 sittings, of about 75, 80 and 65 minutes.
+# [lab 13](13_logistic_regression.ipynb). **Takes** 3 sittings, of about 75, 80 and 70 minutes.
 #
 # Try each *Your turn* before you open its answer. In a notebook, run every cell in order, including the folded ones: they
 # draw the figures, start the sliders and check your answers. After you type an answer, press Shift+Enter twice: once for your
@@ -89,8 +89,8 @@ assert (np.sign(points @ [1, 0] - 3.5) == labels).all()
 # of features, is **hyperplane**. If some hyperplane separates two classes with no error, they are **linearly separable**.
 
 # %% [markdown] tags=["your-turn"] given=["3.5"]
-# **Your turn 1.** A second classifier has $w = (1, 0)$ and $b = -3.5$. It also gets all ten points right. Work out its score
-# for the new point $(3, 6)$. Do the two classifiers agree about this point?
+# **Your turn 1.** A second classifier has $w = (1, 0)$ and $b = -3.5$. It also gets all ten points right. Set `second_score` to
+# its score for the new point $(3, 6)$. Then ask yourself: do the two classifiers agree about this point?
 
 # %% tags=["your-turn"]
 second_score = ...  # replace the dots with your answer, then run the check below
@@ -126,9 +126,10 @@ def _(second_score):
 #
 # Many lines separate our two classes, so training accuracy cannot choose among them. We need another rule.
 #
-# Imagine each line as the middle of a street. Make the street wider until it touches a point on each side. This empty band
-# is called the **margin**. The figure shows it in white for three lines, with its two edges dashed. Class $-1$ is drawn as blue
-# circles, and class $+1$ as orange squares.
+# Imagine a straight street between the classes, with the line along its middle. Move each side of the street outwards until it
+# touches a point, and keep the line in the middle. This empty band is called the **margin**. The figure shows it in white for
+# three lines, with its two edges dashed. Class $-1$ is drawn as blue circles, and class $+1$ as orange squares. A ring marks
+# each point that touches an edge.
 
 
 # %% tags=["hide-input"]
@@ -188,15 +189,21 @@ plt.show()
 # score is $-1$ on one edge of the margin, and $+1$ on the other.** (With $w = (1, 1)$ and $b = -6$, our nearest points scored $-2$
 # and $+2$. So we would halve both.)
 #
-# *Step 2: walk across the margin.* Walk straight from one edge to the other. For each unit of distance, the score rises by
-# $\lVert w \rVert = \sqrt{w_1^2 + w_2^2}$, the length (or norm) of $w$. In all it must rise by 2, from $-1$ to $+1$. So
+# *Step 2: walk across the margin.* Seen as an arrow, $w$ points straight across the margin. Its length (or norm) is
+# $\lVert w \rVert = \sqrt{w_1^2 + w_2^2}$. Take $w = (3, 4)$, of length 5. A step of length 1 in that direction is
+# $(\tfrac35, \tfrac45)$, and it raises the score by $3 \times \tfrac35 + 4 \times \tfrac45 = 5$.
+#
+# This holds for every $w$: for each unit of distance, the score rises by $\lVert w \rVert$. From one edge to the other it must
+# rise by 2, from $-1$ to $+1$. So
 #
 # $$
 # \text{width of the margin} = \frac{2}{\lVert w \rVert}.
 # $$
 #
-# The figure shows this walk for two choices of $w$. The steep red score climbs from $-1$ to $+1$ in a short distance. The gentle
-# green one needs the whole gap between the classes.
+# The figure shows the score along this walk, for two choices of $w$. Each point is drawn at the height of its class, and the
+# score must pass through its grey line: $-1$ or lower at a circle, $+1$ or higher at a square. The steep dashed score climbs
+# from $-1$ to $+1$ in a short distance. The gentle green one needs the whole gap between the classes. The bars at the bottom
+# show the two widths.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "The score along a walk across the margin. It must be −1 or lower at every circle, and +1 or higher at every square. The gentlest slope that does this has the widest margin, marked by the bars at the bottom."}, "image": {"alt": "Two straight lines cross zero at the same place between the classes. The steep one climbs from minus one to one in a short distance. The gentle one takes the whole gap, and touches the nearest point of each class."}}
 # Figure: the score, seen from the side
@@ -279,11 +286,13 @@ def _(margin_width):
 # \text{minimise } \tfrac{1}{2} \lVert w \rVert^2 \quad \text{subject to } y_i \, f(x_i) \ge 1 \text{ for every row } i.
 # $$
 #
-# The square and the $\tfrac12$ do not change which $w$ wins. They only make the derivative simple.
+# "Subject to" means "while obeying this rule". The square and the $\tfrac12$ do not change which $w$ wins. They only make the
+# derivative simple.
 #
 # We can solve our small example by hand, because the picture shows which three points touch the edges.
 #
-# 1. The points $(1, 3)$ and $(3, 1)$ both score $-1$. So $w_1 + 3w_2 = 3w_1 + w_2$, and the two weights are equal. Call them $a$.
+# 1. The points $(1, 3)$ and $(3, 1)$ both score $-1$. So $w_1 + 3w_2 + b = 3w_1 + w_2 + b$, which gives $w_1 = w_2$. Call both
+#    weights $a$.
 # 2. At $(1, 3)$ we have $4a + b = -1$. At $(4, 4)$, on the other edge, we have $8a + b = +1$.
 # 3. Subtract one equation from the other: $4a = 2$. So $a = 0.5$, and then $b = -3$.
 # 4. The length of $w = (0.5, 0.5)$ is 0.707, so the width is $2 / 0.707 = 2.83$.
@@ -348,8 +357,9 @@ for x1 in range(8):
     assert np.allclose(weights, 0.5, atol=1e-4) == (x1 >= 3)
 
 # %% [markdown] tags=["your-turn"]
-# **Your turn 4.** Here is the opening question in miniature. Choose as few of the ten points as you can, so that an SVM trained on
-# only those points has the same $w$ and $b$. Give their row numbers in `points`, counting from 0. The check trains it for you.
+# **Your turn 4.** Here is a small version of the opening question. Choose as few of the ten points as you can, so that an SVM
+# trained on only those points has the same $w$ and $b$. Give their row numbers, counting from 0: `print(points)` shows the rows
+# in order. The check trains the SVM for you.
 
 # %% tags=["your-turn"]
 rows_to_keep = ...  # a list, such as [2, 4, 8, 9]
@@ -360,7 +370,8 @@ rows_to_keep = ...  # a list, such as [2, 4, 8, 9]
 def _(rows_to_keep):
     rows = checks.numbers(rows_to_keep)
     are_rows = rows.ndim == 1 and set(rows) <= set(range(10))
-    checks.require(are_rows, "Give a list of row numbers, from 0 to 9.")
+    hint = "Give a list of row numbers, from 0 to 9. The point (0, 0) is row 2."
+    checks.require(are_rows, hint)
     rows = rows.astype(int)
     checks.require(len(set(labels[rows])) == 2, "Keep points of both classes.")
     model = SVC(kernel="linear", C=1e6, tol=1e-8).fit(points[rows], labels[rows])
@@ -407,8 +418,9 @@ print(f"{len(target_train):,} training notes, {len(target_test)} test notes")
 #
 # ### The hinge loss
 #
-# A **soft margin** lets rows break the rule $y \, f(x) \ge 1$, at a cost. A row that breaks it is a **margin violation**. Its cost is
-# the amount by which $y \, f(x)$ falls short of 1, and is called the **hinge loss**:
+# A **soft margin** lets rows break the rule $y \, f(x) \ge 1$, at a cost. A row that breaks it is a **margin violation**. It
+# may be inside the margin, or anywhere on the wrong side. Its cost is how far $y \, f(x)$ is below 1, and is called the
+# **hinge loss**:
 #
 # $$
 # \text{hinge loss} = \max\big(0,\; 1 - y \, f(x)\big).
@@ -416,7 +428,7 @@ print(f"{len(target_train):,} training notes, {len(target_test)} test notes")
 #
 # | class $y$ | score $f(x)$ | $y \, f(x)$ | Where the row is | hinge loss |
 # | --- | --- | --- | --- | --- |
-# | $+1$ | $3$ | $3$ | outside the margin | $0$ |
+# | $+1$ | $3$ | $3$ | correct side, outside the margin | $0$ |
 # | $+1$ | $0.4$ | $0.4$ | correct side, inside the margin | $0.6$ |
 # | $-1$ | $1.5$ | $-1.5$ | wrong side | $2.5$ |
 #
@@ -439,8 +451,9 @@ ax.legend()
 plt.show()
 
 # %% [markdown] tags=["your-turn"]
-# **Your turn 5.** Finish `hinge_loss` for one row: `y` is its class, $-1$ or $+1$, and `score` is its $f(x)$. Can a row be classified
-# correctly and still have a loss?
+# **Your turn 5.** Finish `hinge_loss` for one row: `y` is its class, $-1$ or $+1$, and `score` is its $f(x)$. Python's own
+# `max(a, b)` gives the larger of two numbers (`np.max` does a different job). Can a row be classified correctly and still have
+# a loss?
 
 
 # %% tags=["your-turn"]
@@ -453,7 +466,7 @@ def hinge_loss(y, score):
 def _(hinge_loss):
     cases = [
         (1, 0.25, 0.75, "How far is y * score below 1?"),
-        (1, 3, 0, "A row outside the margin costs nothing."),
+        (1, 3, 0, "A row with y * score above 1 costs nothing."),
         (-1, -2, 0, "This row is correct. Did you multiply the score by y?"),
         (-1, 2, 3, "On the wrong side, y * score is negative: more than 1 below 1."),
     ]
@@ -470,22 +483,24 @@ def _(hinge_loss):
 #     return max(0, 1 - y * score)
 # ```
 #
-# Yes. A row with $y \, f(x)$ between 0 and 1 is on the correct side, but inside the margin. The SVM wants rows to be correct
-# with room to spare.
+# Yes. A row with $y \, f(x)$ between 0 and 1 is on the correct side, but inside the margin. The SVM wants rows to be correct,
+# and also a safe distance from the boundary.
 #
 # </details>
 
 # %% [markdown]
 # ### C sets the cost of a violation
 #
-# The soft-margin SVM wants two things, a wide margin and few violations. It adds them into one objective, and minimises that:
+# The soft-margin SVM wants two things, a wide margin and few violations. It adds them into one *objective*, the number that
+# training makes as small as possible:
 #
 # $$
 # J(w, b) = \underbrace{\tfrac{1}{2} \lVert w \rVert^2}_{\text{wide margin}} + C \underbrace{\sum_{i} \max\big(0,\; 1 - y_i f(x_i)\big)}_{\text{few violations}}.
 # $$
 #
-# You choose the number $C$, the **regularisation parameter**. It says how much the violations matter. With a huge $C$, even one
-# violation costs too much, and we are back at the hard margin.
+# You choose the number $C$, the **regularisation parameter**. It says how much the violations matter. With a huge $C$, even a
+# small violation is very expensive. If the classes are linearly separable, as our ten points were, we then get the hard margin.
+# If they overlap, some violations remain, whatever $C$ is.
 
 # %% [markdown] tags=["your-turn"]
 # **Your turn 6.** Predict from the formula: when $C$ gets *smaller*, does the margin get wider or narrower? Will there be more rows
@@ -528,7 +543,8 @@ assert (np.diff([len(fit.support_) for fit in fits]) < 0).all()
 
 # %% [markdown]
 # At the smallest $C$, 720 of the 1,011 notes are support vectors, so no single note has much influence. At $C = 1$, only 272
-# are, and each matters more. Take care with the direction: **a smaller $C$ means stronger regularisation.**
+# are, and each matters more. Pushing a model towards small weights, so that it follows its training rows less closely, is
+# called regularisation. Take care with the direction: **a smaller $C$ means stronger regularisation.**
 #
 # ### Recap of sitting 1
 #
@@ -568,6 +584,7 @@ def fit_linear_svm(X, y, C, steps=5000):
         # 1. Find the rows that violate the margin.
         violates = y * (X @ w + b) < 1
         # 2. Add up the gradients in the table. Only those rows count.
+        #    Here @ multiplies each row by its y, and adds up the rows.
         gradient_w = w - C * (y[violates] @ X[violates])
         gradient_b = -C * y[violates].sum()
         # 3. Take a step downhill, with a learning rate of 1 / t.
@@ -590,7 +607,7 @@ for C in [0.002, 0.02, 1]:
     assert np.allclose([*w, b], [*fit.coef_[0], *fit.intercept_], atol=0.01)
 
 # %% [markdown]
-# Our short loop finds the same model as the library.
+# Here our short loop finds the same model as the library. With a much larger $C$, it would need many more steps.
 
 # %% [markdown] tags=["your-turn"]
 # **Your turn 7.** Follow the loop by hand for its first step, with $C = 1$ and only two rows: $(2, 1)$ of class $+1$, and $(0, 3)$ of
@@ -618,9 +635,13 @@ for C in [0.002, 0.02, 1]:
 # w = \sum_{i} \alpha_i \, y_i \, x_i, \qquad 0 \le \alpha_i \le C.
 # $$
 #
-# The number $\alpha_i$ (alpha) is the **dual coefficient** of row $i$. Think of it as how hard that row pushes on the margin. It
-# gives us the full definition of a support vector: a row with $\alpha_i > 0$. `SVC` stores $\alpha_i y_i$ for those rows. Here are
-# the three from our ten points.
+# The number $\alpha_i$ (alpha) is the **dual coefficient** of row $i$. Think of it as how hard that row pushes on the margin.
+# In our loop it works out as $C$ times the fraction of the steps in which the row violated the margin, so it lies between 0 and
+# $C$.
+#
+# The dual coefficient gives us the full definition of a support vector: a row with $\alpha_i > 0$. `SVC` stores
+# $\alpha_i y_i$ for those rows.
+# Here are the three from our ten points.
 
 # %%
 print("support vectors:", hard.support_vectors_.tolist())
@@ -664,8 +685,11 @@ right.set(xlabel="functional margin, y f(x)", ylabel="dual coefficient, α")
 plt.show()
 
 # %% [markdown]
-# There are three cases. Outside the margin, $\alpha = 0$: these 739 notes have no influence. A note that violates the margin has
-# the largest value allowed, $\alpha = C$. A note exactly on the edge has a value in between.
+# On the left are our ten points. Each arrow is the push of one support vector, and a longer arrow means a larger $\alpha$.
+#
+# On the right, each dot is a banknote, and there are three cases. On the correct side and outside the margin, $\alpha = 0$:
+# these 739 notes have no influence. A note that violates the margin has the largest value allowed, $\alpha = C$. A note exactly
+# on the edge has a value in between.
 
 # %% [markdown] tags=["your-turn"]
 # **Your turn 8.** A friend says: "The support vectors are the most typical notes of each class, so the model gets all of them right."
@@ -673,15 +697,16 @@ plt.show()
 #
 # <details><summary>Answer</summary>
 #
-# The typical notes are outside the margin, and are not support vectors. The support vectors are the difficult notes, near
-# the other class or among it. And the model gets 108 of them wrong: every training error violates the margin, so every training
-# error is a support vector.
+# The typical notes are on the correct side and outside the margin, so they are not support vectors. The support vectors are the
+# difficult notes, near the other class or among it. And the model gets 108 of them wrong: every training error violates the
+# margin, so every training error is a support vector.
 #
 # </details>
 
 # %% [markdown]
-# We now have a first envelope, but it is a thick one, with 272 notes. To need fewer, we need a boundary that fits the classes
-# better: a curved one.
+# We now have a first envelope, but it is a thick one, with 272 notes. To need fewer, we need fewer violations. The two features
+# that we left out will help most, and we add them in sitting 3. First we learn another way to fit the classes better: a curved
+# boundary.
 #
 # ### New features make a curved boundary
 #
@@ -721,8 +746,9 @@ assert flat.score(two_features, ends) == 1
 # it works in a larger **feature space**. The rule that makes the features, here $x \mapsto (x, x^2)$, is a **feature map**.
 
 # %% [markdown] tags=["your-turn"]
-# **Your turn 9.** Invent a third feature that makes the two rings on the right linearly separable. Build it from `x1` and `x2`. What
-# is small for every square, and large for every circle? The check trains a linear SVM with your feature.
+# **Your turn 9.** Invent a third feature that makes the two rings on the right linearly separable. Build it from `x1` and `x2`.
+# What is small for every point of the inner ring, and large for every point of the outer ring? (In Python a power is `**`, not
+# `^`.) The check trains a linear SVM with your feature.
 
 # %% tags=["your-turn"]
 x1, x2 = rings[:, 0], rings[:, 1]
@@ -790,10 +816,12 @@ labutils.slider(draw_lifted, [0, 20, 40, 60, 75, 88], "tilt", start=75, **in_3d)
 # f(x) = \sum_{i} \alpha_i \, y_i \, (x_i \cdot x) + b.
 # $$
 #
-# Now the rows appear only in *dot products*, $x_i \cdot x$. The same is true of training. So we never need the new features
-# themselves. We need only their dot products, and those can often be computed directly.
+# Here $x_i$ is a whole training row, and $x$ is the row to classify. They appear only in *dot products*, $x_i \cdot x$. The
+# same is true of training. So we never need the new features themselves. We need only their dot products, and those can often
+# be computed directly.
 #
-# Here is an example, with the feature map $\phi(x) = (x_1^2,\ \sqrt{2}\,x_1 x_2,\ x_2^2)$ and the rows $x = (1, 2)$ and $z = (1, 1)$.
+# Here is an example, in which $x_1$ and $x_2$ are again the two features of one row. We call the feature map $\phi$ (phi), and
+# choose $\phi(x) = (x_1^2,\ \sqrt{2}\,x_1 x_2,\ x_2^2)$. Take the rows $x = (1, 2)$ and $z = (1, 1)$.
 #
 # - *The long way.* Make the features: $\phi(x) = (1,\ 2\sqrt2,\ 4)$ and $\phi(z) = (1,\ \sqrt2,\ 1)$. Their dot product is $1 + 4 + 4 = 9$.
 # - *The short way.* Take the dot product of the original rows, $x \cdot z = 3$, and square it: $3^2 = 9$.
@@ -813,7 +841,8 @@ labutils.slider(draw_lifted, [0, 20, 40, 60, 75, 88], "tilt", start=75, **in_3d)
 # | **polynomial kernel** | $(\gamma \, x \cdot z + r)^p$ | `kernel="poly"`, with `degree` for $p$ and `coef0` for $r$ |
 # | RBF kernel | $\exp(-\gamma \lVert x - z \rVert^2)$ | `kernel="rbf"`, the default |
 #
-# Our example was a polynomial kernel of degree 2. It separates the rings without any help from us.
+# You choose the numbers $\gamma$ (gamma), $r$ and $p$, and $\exp(t)$ means $e^t$. Our example was the polynomial kernel with
+# $\gamma = 1$, $r = 0$ and $p = 2$. A kernel of this degree separates the rings without any help from us.
 
 # %%
 for kernel in ["linear", "poly", "rbf"]:
@@ -841,6 +870,8 @@ def _(kernel_value):
         "That is x · z, in the original space. One step is left.": 5,
         "Mind the minus sign in z.": 49,
         "Add the two products first, and then square the sum.": 37,
+        "Mind the minus sign in z, and then square with ** 2, not with ^ 2.": 7,
+        "That is twice x · z. Square it instead.": 10,
     }
     checks.expect(kernel_value, 25, "Take the short way: start with x · z.", mistakes)
 
@@ -861,8 +892,8 @@ def _(kernel_value):
 # ### The RBF kernel
 #
 # The usual choice is the **radial basis function** (RBF) kernel, also called the Gaussian kernel. Its feature space has infinitely many
-# features, so the long way is impossible. But it is easy to understand as a *similarity* between two rows. With $\gamma = 1$
-# (gamma), rows at a distance of 0 have $K = e^0 = 1$. At a distance of 1 they have $K = e^{-1} = 0.37$, and at a distance of 2 only
+# features, so the long way is impossible. But it is easy to understand as a *similarity* between two rows. With $\gamma = 1$,
+# rows at a distance of 0 have $K = e^0 = 1$. At a distance of 1 they have $K = e^{-1} = 0.37$, and at a distance of 2 only
 # $K = e^{-4} = 0.02$.
 #
 # So each support vector puts a bell-shaped bump around itself: upwards for class $+1$, downwards for class $-1$. The score is the sum of
@@ -914,7 +945,8 @@ plt.show()
 # ### Gamma, underfitting and overfitting
 #
 # The setting **gamma**, $\gamma$, says how fast the similarity fades with distance. A small $\gamma$ makes wide bumps, so each row
-# influences places far away. A large $\gamma$ makes narrow bumps. We try it on two noisy half-moons.
+# influences places far away. A large $\gamma$ makes narrow bumps. We try it on two noisy half-moons. White still marks the
+# margin, where the score is between $-1$ and $+1$. Far from all the points the bumps have faded, so it can be white there too.
 
 # %%
 from sklearn.datasets import make_moons
@@ -1000,8 +1032,8 @@ assert grid.loc[3, 50]["training"] > grid.loc[3, 50]["validation"] + 0.1
 # Both bad models have more than 100 support vectors, and the good one has 37. With so few rows, a difference of a few hundredths in
 # accuracy means little.
 #
-# Now follow the left column down: a large $C$ lets even wide bumps bend the boundary. One setting can partly make up for the other, so
-# always tune them together.
+# Now follow the left column down: a large $C$ lets even wide bumps bend the boundary. One setting can partly do the job of the
+# other, so always tune them together.
 #
 # ### Recap of sitting 2
 #
@@ -1009,17 +1041,18 @@ assert grid.loc[3, 50]["training"] > grid.loc[3, 50]["validation"] + 0.1
 # - A hyperplane in a larger feature space is a curved boundary in the original space.
 # - A kernel gives the dot product in that space without making the features. This is the kernel trick.
 # - With the RBF kernel, the score is a sum of bumps, one for each support vector.
-# - If the model underfits, raise $C$ or $\gamma$. If it overfits, lower them.
+# - If the model underfits, raise $C$ or $\gamma$. If it overfits, try lower values. A small $C$ cannot repair a $\gamma$ that
+#   is far too large.
 #
 # ## Sitting 3: SVMs in practice
 #
-# *About 65 minutes, with the closing questions.*
+# *About 70 minutes, with the closing questions.*
 #
 # ### Which banknotes should you save?
 #
 # Now the banknotes get all four features, and the RBF kernel. We try values of $C$ and $\gamma$ in steps of a factor of ten, which is
-# called a **grid search**. We want a small envelope, so we fix this rule before we look: among the models within one error of the best,
-# take the one with the fewest support vectors.
+# called a **grid search**. We want a small envelope, so we fix this rule before we look: find the smallest number of
+# cross-validation errors, and allow one error more. Among those models, take the one with the fewest support vectors.
 
 # %%
 from sklearn.model_selection import cross_val_predict
@@ -1100,6 +1133,12 @@ assert len(kept) < 0.04 * len(target_train) and abs(gaps).max() < 0.005
 assert errors_with(kept) == np.sum(chosen.predict(scaled_test) != target_test) <= 2
 assert min(surest_errors, median) > errors_with(kept) + 5
 
+# %% tags=["claim"]
+# The two extra features save more notes than a curved boundary does.
+straight_on_four = SVC(kernel="linear").fit(scaled_train, target_train)
+curved_on_two = SVC().fit(pair, target_train)
+assert len(straight_on_four.support_) < len(curved_on_two.support_) / 2
+
 # %% [markdown]
 # **Save 13 notes of the 1,011: the support vectors.** They give back the same classifier, with no errors on the 337 test notes.
 # Thirteen random notes typically make 22 errors, and the 13 surest make 23. A boundary is learned from the difficult cases.
@@ -1108,8 +1147,8 @@ assert min(surest_errors, median) > errors_with(kept) + 5
 # scaler, $C$ and $\gamma$.
 #
 # What does a difficult case look like? Handwriting shows it better than four statistics can. We train an SVM to tell threes from
-# eights. The top row of the figure is far from the margin, and the bottom row has the largest dual coefficients. See how
-# some of its threes almost close up into eights.
+# eights. The top row of the figure is far from the margin, and the bottom row shows the support vectors (SV) with the largest
+# dual coefficients. Some of its threes look almost like eights.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Above, the four threes and four eights furthest from the margin, which the model does not need. Below, the support vectors (SV) with the largest dual coefficients."}, "image": {"alt": "In the upper row the threes are wide open on the left and the eights are narrow and heavily inked there. The lower row holds half-closed threes and thin-waisted eights that are harder to tell apart."}}
 # Figure: easy digits, and support vectors
@@ -1166,7 +1205,8 @@ def _(first_try):
 # </details>
 
 # %% [markdown]
-# When a result disappoints you, look at the data. Here are the ranges of four of the features.
+# When a result disappoints you, look at the data. Here are the ranges of four of the features. Hue describes the colour, and
+# proline is a chemical found in grapes.
 
 # %%
 share = wines["proline"].var() / wines.var().sum()
@@ -1174,8 +1214,9 @@ print(f"Proline holds {share:.1%} of the total variance of all 13 features.")
 wines[["alcohol", "hue", "magnesium", "proline"]].agg(["min", "max", "std"]).round(1)
 
 # %% [markdown] tags=["your-turn"]
-# **Your turn 13.** The RBF kernel depends only on the distance between two rows. Which feature decides that distance here? Build a
-# model that repairs the problem. The check cross-validates it.
+# **Your turn 13.** The RBF kernel depends only on the distance between two rows. Which feature decides that distance here?
+# Build a model that repairs the problem. The check cross-validates it on the unchanged `wines`, so the repair must be a step
+# inside the model. Aim for an accuracy above 0.95.
 
 # %% tags=["your-turn"]
 repaired = ...  # a model, not yet fitted
@@ -1184,10 +1225,15 @@ repaired = ...  # a model, not yet fitted
 # %% tags=["your-turn"]
 @checks.question("Your turn 13")
 def _(repaired):
-    checks.require(hasattr(repaired, "predict"), "Give a model, such as a pipeline.")
+    steps = [step for _, step in getattr(repaired, "steps", [("only", repaired)])]
+    has_brackets = not any(isinstance(step, type) for step in steps)
+    checks.require(has_brackets, "Put brackets after each name: SVC(), not SVC.")
+    hint = "Give a model, such as a pipeline whose last step is the SVM."
+    checks.require(hasattr(repaired, "predict"), hint)
     accuracy = cross_val_score(repaired, wines, cultivar, cv=FOLDS).mean()
     hint = (
-        f"The accuracy is {accuracy:.2f}. Can you give every feature the same spread?"
+        f"The accuracy is {accuracy:.3f}. Can a first step inside your model "
+        "give every feature the same spread?"
     )
     checks.require(accuracy > 0.95, hint)
 
@@ -1208,8 +1254,12 @@ def _(repaired):
 # ### What the mistake costs
 #
 # Does the first model really see only one feature? Then it should do no better than a model that is given only that feature. We test
-# this, and two ways to repair it. One is a much larger $\gamma$, the value that `SVC` would choose for standardised wines. The other
-# is **feature scaling**, as in [lab 06](06_attribute_transformation.ipynb).
+# this, and two ways to repair it. One is a much larger $\gamma$. The other is **feature scaling**, as in
+# [lab 06](06_attribute_transformation.ipynb).
+#
+# By default, `SVC` sets $\gamma$ to 1 / (number of features × variance of all the values in the table). The raw wines have a
+# huge variance, so their $\gamma$ is tiny. Standardised wines have a variance of 1, and get $\gamma = 1/13$. We try that as the
+# larger value.
 
 # %%
 default_gamma = 1 / (13 * wines.to_numpy().var())  # what SVC() chooses for raw wines
@@ -1234,8 +1284,9 @@ assert means["unscaled, γ = 1/13"] < baseline + 0.1
 # The other twelve features added nothing: with or without them, the accuracy is 0.66. The larger $\gamma$ makes things worse.
 # Standardising lifts the accuracy to 0.98.
 #
-# We can see why in the **kernel matrix**, the table of the similarity of every row to every other row. It is all that an SVM ever knows
-# about the features. The wines are sorted by cultivar, so a useful kernel shows three bright squares along the diagonal.
+# We can see why in the **kernel matrix**, the table of the similarity of every row to every other row. In training, it is all
+# that an SVM knows about the features. The wines are sorted by cultivar, so a useful kernel shows three bright squares along
+# the diagonal.
 
 # %% tags=["hide-input"] mystnb={"figure": {"caption": "Kernel matrices of the wines. On the left, cultivars B and C look alike. In the middle, each wine is similar only to itself. On the right, there is one block for each cultivar."}, "image": {"alt": "With unscaled features and the default gamma, cultivars B and C merge into one bright block. With the larger gamma the matrix is dark except for its diagonal. With standardised features there are three separate blocks."}}
 # Figure: three kernel matrices
@@ -1286,12 +1337,14 @@ plt.show()
 #
 # <details><summary>Answer</summary>
 #
-# No. Its loss is larger, but both violate the margin, so both have $\alpha = C$. This limit protects a soft margin from wrong labels.
-# A huge $C$ removes the protection.
+# No. Its loss is larger, but both violate the margin, so both have $\alpha = C$. So one wrong label can do only limited harm.
+# With a huge $C$, that limit is too high to help.
 #
 # </details>
 #
 # **3. You leave out one training note, refit with the same scaler and settings, and predict that note. You do this for every note. At most how many can our chosen model get wrong?**
+#
+# Start with a note that is not a support vector. Does the model change without it?
 #
 # <details><summary>Answer</summary>
 #
@@ -1322,18 +1375,19 @@ plt.show()
 #
 # <details><summary>Answer</summary>
 #
-# Not if any row violates the margin. The sum of the hinge losses doubles, and the first term of $J$ does not. That is the same as
-# doubling $C$, so halve $C$ to get the old model back.
+# Usually not, if some rows violate the margin. The sum of the hinge losses doubles, and the first term of $J$ does not. That is
+# the same as doubling $C$, so halve $C$ to get the old model back.
 #
 # </details>
 #
 # ## What to take away
 #
 # - An SVM looks for the hyperplane with the widest margin, $2/\lVert w \rVert$. $C$ sets the cost of violating it.
-# - The hinge loss is exactly zero outside the margin, so only the support vectors shape the model.
+# - The hinge loss is exactly zero for a row on the correct side and outside the margin, so only the support vectors shape the
+#   model.
 # - A kernel curves the boundary. With the RBF kernel, scale the features first, and then tune $C$ and $\gamma$ together.
-# - SVMs suit tables with many features and up to some tens of thousands of rows. They are slow on longer tables, and give scores, not
-#   probabilities.
+# - SVMs suit tables with many features and up to some tens of thousands of rows. `SVC` is slow on longer tables. SVMs give
+#   scores, not probabilities.
 #
 # In the [worksheet](worksheets/18_support_vector_machines.ipynb) you rebuild a hyperplane from its dual coefficients, and fit a tumour
 # classifier into a device with very little memory. Its questions 7, 8 and 14 use the next section.
@@ -1386,18 +1440,19 @@ assert search.score(images_test, digit_test) > 0.97
 # \text{maximise } \sum_i \alpha_i - \tfrac12 \sum_i \sum_j \alpha_i \alpha_j \, y_i y_j \, K(x_i, x_j)
 # $$
 #
-# subject to $0 \le \alpha_i \le C$ and $\sum_i \alpha_i y_i = 0$. Textbooks derive it with one **Lagrange multiplier** for each row, and
-# those multipliers are our dual coefficients. The last condition says that the two classes balance, as $\tfrac18 + \tfrac18 = \tfrac14$ did.
+# subject to $0 \le \alpha_i \le C$ and $\sum_i \alpha_i y_i = 0$. Textbooks derive it with one **Lagrange multiplier** for each
+# row: an extra unknown that puts a price on that row's rule. You do not need that method here, but its multipliers are our dual
+# coefficients. The last condition says that the two classes balance, as $\tfrac18 + \tfrac18 = \tfrac14$ did.
 #
-# The rows appear only inside $K$, which is why the kernel trick works for training too. The problem is convex, so there are no false
-# local solutions in which the solver could get stuck.
+# The rows appear only inside $K$, which is why the kernel trick works for training too. The primal problem is *convex*: $J$ is
+# shaped like a single bowl. So the solver cannot get stuck in a low place that is not the lowest.
 #
 # ### Support vector regression
 #
-# To predict a number, we turn the idea inside out: we ask for a band, or tube, that holds the rows *in*. **Support vector regression**
-# (SVR) ignores any error smaller than $\varepsilon$ (epsilon). It uses the **epsilon-insensitive loss**,
-# $\max(0, |y - f(x)| - \varepsilon)$. The support vectors are the rows on the edge of the tube or outside it. We predict a car's fuel
-# economy, in miles per gallon (mpg), from its weight.
+# To predict a number, we reverse the idea. The margin kept rows *out*; now we ask for a band, or tube, that holds the rows
+# *in*. **Support vector regression** (SVR) ignores any error smaller than $\varepsilon$ (epsilon). It uses the
+# **epsilon-insensitive loss**, $\max(0, |y - f(x)| - \varepsilon)$. The support vectors are the rows on the edge of the tube or
+# outside it. We predict a car's fuel economy, in miles per gallon (mpg), from its weight.
 
 # %%
 from sklearn.dummy import DummyRegressor
@@ -1476,8 +1531,9 @@ assert 0.2 < growth.iloc[-1, 1] / 8000 < 0.3
 # about a quarter, and each becomes a support vector. Twice the rows then means twice the work for each prediction, and about four times
 # the work for training.
 #
-# A linear SVM escapes this, because its support vectors add up to the single vector $w$. For a long table, use `LinearSVC` or
-# `SGDClassifier`. If you also need a curved boundary, `Nystroem` can make a fixed number of RBF features for them.
+# A linear SVM can avoid this, because its support vectors add up to the single vector $w$. `LinearSVC` and `SGDClassifier` work
+# with $w$ directly, so use them for a long table. `SVC(kernel="linear")` does not, and stays slow. If you also need a curved
+# boundary, `Nystroem` can make a fixed number of RBF features for them.
 #
 # ## On your own data
 #
