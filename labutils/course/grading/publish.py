@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from labutils.course import Refusal
+from labutils.course.grading.lms.canvas import CanvasGradebook
 from labutils.course.grading.lms.gradebook import Gradebook, Total
 from labutils.course.grading.lms.moodle import MoodleWorksheet
 from labutils.course.grading.pages.site import write_pages
@@ -75,6 +76,9 @@ class Publication:
         if isinstance(gradebook, MoodleWorksheet):
             for student in self.state.members:
                 student.late = any(map(gradebook.is_late, lines[student.uid]))
+        if isinstance(gradebook, CanvasGradebook):
+            for student in self.state.members:
+                student.listed_as = gradebook.full_name(student, lines[student.uid])
 
     def _merged_rows(self) -> list[Row]:
         state, folder = self.state, self.folder

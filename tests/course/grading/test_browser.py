@@ -83,7 +83,7 @@ def test_a_canvas_class_of_thirty_from_download_to_feedback(tmp_path, markers):
     expect(priya.page.locator("#rubric")).to_contain_text("independence from the total")
     priya.type('3\n2\n=Say "why", please.\n' + "a\n" * 6)
     priya.open(priya.folder / "marking.html")
-    expect(priya.page.locator("#who")).to_contain_text("student08")
+    expect(priya.page.locator("#who")).to_contain_text("Student08")
     priya.type("7\n")
     expect(priya.page.locator("#mark-help")).to_have_text("Type a number from 0 to 3.")
     priya.type("3\n" * 8)
@@ -101,11 +101,11 @@ def test_a_canvas_class_of_thirty_from_download_to_feedback(tmp_path, markers):
 
     # A dispute, from the report. Meanwhile someone hands in again.
     page = priya.open(course.out / "report.html")
-    page.get_by_role("link", name="student01 (101)").last.click()
+    page.get_by_role("link", name="Student01 (101)").last.click()
     expect(page.locator("#q1")).to_contain_text("return x * x")
     expect(page.locator("#q1")).to_contain_text("checks.expect(double(3), 6")
     page.get_by_role("link", name="Mark q1 by hand").click()
-    expect(page.locator("#who")).to_contain_text("student01")
+    expect(page.locator("#who")).to_contain_text("Student01")
     priya.type("0.5\nThe right idea.\n")
     late = write_files(tmp_path / "late.zip", {"student02_LATE_102_999_w.ipynb": Student(q4="A better idea.")})
     told = course.grade(*book, "--marks", priya.save(), source=late)
@@ -116,6 +116,8 @@ def test_a_canvas_class_of_thirty_from_download_to_feedback(tmp_path, markers):
     tom.type("3\n")
     expect(tom.page.locator("#query")).to_contain_text("Priya gave 3 and Tom gave 1.5")
     tom.type("2\n")
+    expect(tom.page.locator("#comment")).to_be_focused()  # it was written for 1.5
+    tom.type("\n")
     expect(tom.page.get_by_role("alert")).to_have_text("Everything is marked. Save the sheet.")
     told = course.grade(*book, "--marks", tom.save(), "--marks", first)
     assert "a later sheet from Priya" in told and "To settle" not in told
@@ -176,6 +178,43 @@ def test_every_page_is_inert_accessible_and_fits_a_phone(tmp_path, markers, noth
     marker.type("3\n")
     course.grade("--marks", marker.save())
     assert sorted(course.marks("q4").values()) == ["", "3"]
+
+
+def test_a_reused_comment_brings_its_usual_mark(tmp_path, markers, nothing_is_run):
+    course = Course(tmp_path, {f"s{n}.ipynb": work() for n in range(5)})
+    course.grade()
+    marker = markers[0]
+    marker.is_sent(course)
+    marker.type("0\nSay why.\n2a\na")
+    expect(marker.page.locator("#mark")).to_have_value("")  # it has gone with 0 and 2 equally often
+    marker.type("2\na\na\n")
+    course.grade("--marks", marker.save())
+    assert list(course.marks("q4").values()) == ["0", "2", "2", "2", "2"]
+
+
+def test_running_on_past_a_students_last_question_gives_no_bonus(tmp_path, markers, nothing_is_run):
+    course = Course(tmp_path, {"ann.ipynb": work(q1=WRONG), "bo.ipynb": work()})
+    course.grade()
+    marker = markers[0]
+    marker.is_sent(course)
+    marker.page.get_by_label("A student at a time").check()
+    marker.type("3\n")
+    expect(marker.page.get_by_role("alert")).to_contain_text("ann has 9 of 10")
+    marker.type("Well done.\n3\n")
+    course.grade("--marks", marker.save())
+    assert course.marks("total") == {"ann": "9", "bo": "10"} and "Well done." in course.page("feedback/ann.html")
+
+
+def test_a_sheet_is_saved_only_under_a_name(tmp_path, markers, nothing_is_run):
+    course = Course(tmp_path, {"ann.ipynb": work()})
+    course.grade()
+    marker = markers[0]
+    page = marker.open(course.out / "marking.html")
+    marker.type("3")
+    page.keyboard.press("Control+s")
+    expect(page.get_by_role("status")).to_have_text("1 to save")
+    marker.type("Zoë")
+    assert marker.save().name.endswith("marks-sample_key-Zoë.csv")
 
 
 def test_two_tabs_keep_each_others_marks_and_a_mark_can_be_taken_back(tmp_path, markers, nothing_is_run):

@@ -133,6 +133,21 @@ def test_a_canvas_column_is_never_guessed(tmp_path, title, taken):
     assert course.uploaded() == ["7"]
 
 
+def test_pages_have_the_gradebooks_names_except_for_a_group_or_anonymous_work(tmp_path):
+    names = {1: "García, José", 2: "Müller, Jörg", 3: "Ann Lee", 4: "Ma, Bo", 5: "Wu, Di", 6: "Ng, Cy"}
+    stems = ["garcajos_1", "müllerjörg_2", "leeann_3", "teama_4", "anon_5"]
+    course = graded(tmp_path, {f"{stem}_5{stem[-1]}_w.ipynb": SEVEN for stem in stems}, canvas_book(names))
+    assert "teama (4) counts for Ma, Bo (4) alone" in course.told and course.told.count("--groups") == 1
+    course.grade("--gradebook", course.book, source=write_files(tmp_path / "mail", {"u6.ipynb": SIX}))
+    course.grade()
+    report = course.page("report.html")
+    assert [id for id, name in names.items() if f">{name} ({id})</a>" in report] == [1, 2, 3, 6]
+    assert "Wu, Di" not in course.page("marking.html") and "Ann Lee (3)" in course.page("marking.html")
+    assert "Feedback for García, José (1)" in course.page("feedback/garcajos_1.html")
+    course.grade("--drop", "Ann Lee (3)")
+    assert "leeann (3)" not in course.marks("total")
+
+
 def test_a_canvas_group_is_named_until_its_roster_is_given(tmp_path):
     book = canvas_book({1: "Lee, Ann", 2: "Ng, Bo", 3: "Wu, Di"})
     course = graded(tmp_path, {"teama_2_51_w.ipynb": SEVEN, "wudi_3_52_w.ipynb": SIX}, book)

@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from labutils.course.grading.records.folder import Folder
@@ -259,6 +260,24 @@ def test_work_that_cannot_be_graded_counts_once_every_question_is_marked(course)
     edit(course.sheet, {BO: {"q4": "1"}})
     course.grade("--gradebook", course.book)
     assert course.uploaded()[1] == "4"
+
+
+@pytest.mark.parametrize("typed", ["-15%", "-15.00%", "-15,0 %", "-1.5"])
+def test_an_adjustment_may_be_a_share_of_the_possible_points(course, typed):
+    edit(course.sheet, {ANN: {"adjustment": typed, "reason": "Late"}})
+    course.grade()
+    assert course.marks("adjustment")[ANN] == "-1.5"
+
+
+def test_a_workbooks_percentage_is_not_taken_for_a_fraction_of_a_point(course):
+    def workbook(adjustment):
+        path = course.folder / "late.xlsx"
+        pd.DataFrame([{"student": ANN, "adjustment": adjustment, "reason": "Late"}]).to_excel(path, index=False)
+        return path
+
+    assert "-0.1 points or -10%" in course.refusal("--marks", workbook(-0.1))
+    course.grade("--marks", workbook(-2))
+    assert course.marks("adjustment")[ANN] == "-2"
 
 
 def test_the_sheet_rescues_the_marks_of_a_damaged_folder(course):

@@ -92,8 +92,8 @@ def test_the_report_says_who_to_ask_after_and_gathers_one_mistake_across_questio
     course.grade("--gradebook", course.book)
     course.grade()
     report = " ".join(re.sub("<[^>]+>", " ", course.page("report.html")).split())
-    assert "Handed in nothing Wu, Di (3) Late ngbo (2) Struggling under half of what is marked ngbo (2)" in report
-    assert "2 q1, q2, q3 You squared it. leeann (1) , ngbo (2)" in report
+    assert "Handed in nothing Wu, Di (3) Late Ng, Bo (2) Struggling under half of what is marked Ng, Bo (2)" in report
+    assert "2 q1, q2, q3 You squared it. Lee, Ann (1) , Ng, Bo (2)" in report
 
 
 def word_document(text):

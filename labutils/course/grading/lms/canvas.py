@@ -102,14 +102,22 @@ class CanvasGradebook(Gradebook):
 
     def doubts(self, matched: list[tuple[Person, list[Line]]]) -> list[str]:
         """A group's file has the group's name and one member's id."""
-        notes = []
-        for who, (line, *_) in matched:
-            own_name = any(letters(word) in letters(who.name) for word in re.findall(r"\w\w+", self.name_of(line)))
-            if not (own_name or who.name in ("", ANONYMOUS) or who.id in self.groups):
-                notes.append(
-                    f"{who.student} counts for {self.name_of(line)} alone. If it is a group's work, add --groups."
-                )
-        return notes
+        return [
+            f"{who.student} counts for {self.name_of(line)} alone. If it is a group's work, add --groups."
+            for who, (line, *_) in matched
+            if not (self._is_named(who, line) or who.name in ("", ANONYMOUS) or who.id in self.groups)
+        ]
+
+    def full_name(self, who: Person, lines: list[Line]) -> str:
+        """Return the gradebook's name for a submission, or "" if that is a group's or anonymous."""
+        own = len(lines) == 1 and (not who.lms or self._is_named(who, lines[0]))
+        return self.name_of(lines[0]) if own else ""
+
+    def _is_named(self, who: Person, line: Line) -> bool:
+        """Whether a file has the letters of this student's name, in any order, with or without the accented ones."""
+        name = " ".join(line.texts[: self.id_column])
+        spellings = (name, name.encode("ascii", "ignore").decode())
+        return any(sorted(letters(who.name)) == sorted(letters(spelling)) for spelling in spellings)
 
 
 def _names_lab(title: str, lab: str) -> bool:

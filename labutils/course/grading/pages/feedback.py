@@ -60,7 +60,7 @@ def feedback_of(key: Key, row: Row, shown: Shown, project: bool) -> Feedback:
         )
     adjustment = f"Adjustment of {row.adjustment:+g}: {row.cells.get(REASON, '')}" if row.adjustment else ""
     items = items if row.status == GRADED else []
-    return Feedback(key.title, row.student.student, _summary(row), row.cells.get(COMMENT, ""), adjustment, items)
+    return Feedback(key.title, row.student.full_name, _summary(row), row.cells.get(COMMENT, ""), adjustment, items)
 
 
 def _summary(row: Row) -> str:

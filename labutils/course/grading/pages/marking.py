@@ -32,6 +32,7 @@ class MarkingPage:
             {
                 "uid": student.uid,
                 "name": student.student,
+                "fullName": student.full_name,
                 "shuffled": digest([self.state.id, student.uid]),
                 "version": student.version,
                 "late": student.late,

@@ -66,7 +66,7 @@ def _is_older(student: Student, work: str, attempt: str, source: str) -> bool:
 def drop(state: State, names: Sequence[str]) -> None:
     """Take students out of the class. Their marks come back if a download has them again."""
     for name in names:
-        found = [student for student in state.students.values() if name in (student.student, student.id, student.slug)]
+        found = [who for who in state.students.values() if name in (who.student, who.full_name, who.id, who.slug)]
         if len(found) != 1:
             raise Refusal(f"--drop {name!r} is no single student. Spell the name as in grades.csv.")
         found[0].dropped = True

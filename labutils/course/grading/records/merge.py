@@ -17,6 +17,7 @@ from labutils.course.grading.records.sheets import MARKER, OWN_COLUMNS, SAVED, S
 from labutils.course.grading.records.state import Basis, Entry, State, Student, Version
 
 TAKE_BACK = "-"
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)"
 
 
 @dataclass
@@ -148,9 +149,18 @@ def _find_changes(work: _Work, line: Line, questions: dict[str, Basis], may_empt
             value = _number(line.place, column, value, work.version.bases or questions, questions)
         if value.split() != before.get(column, "").split():
             work.changes[column] = value
-    explained = line.cells.get(REASON, "").strip(TAKE_BACK) or live(work.student, REASON)
-    if float(work.changes.get(ADJUSTMENT) or 0) and not explained:
+    if adjustment := float(work.changes.get(ADJUSTMENT) or 0):
+        _check_adjustment(adjustment, line, work.student)
+
+
+def _check_adjustment(points: float, line: Line, student: Student) -> None:
+    if not (line.cells.get(REASON, "").strip(TAKE_BACK) or live(student, REASON)):
         raise Refusal(f"{line.place}: an adjustment needs its '{REASON}', which the student will read.")
+    if line.in_workbook and abs(points) < 1 and not line.cells[ADJUSTMENT].endswith("%"):
+        raise Refusal(
+            f"{line.place}: the adjustment may be {points:g} points or {100 * points:g}%, which a workbook stores "
+            "alike. Save the sheet as CSV UTF-8."
+        )
 
 
 def _number(place: str, column: str, typed: str, shown: dict[str, Basis], questions: dict[str, Basis]) -> str:
@@ -163,7 +173,9 @@ def _number(place: str, column: str, typed: str, shown: dict[str, Basis], questi
     else:
         raise Refusal(f"{place}: the key no longer has {column}. Delete its column.")
     text = typed.replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    if not re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", text) or not lowest <= float(text) <= highest:
+    if column == ADJUSTMENT and (share := re.fullmatch(rf"({NUMBER})\s*%", text)):
+        text = f"{float(share[1]) * highest / 100:.2f}"
+    if not re.fullmatch(NUMBER, text) or not lowest <= float(text) <= highest:
         raise Refusal(f"{place}: {column} is {typed!r}, but must be a number from {lowest:g} to {highest:g}.")
     return f"{float(text) + 0:g}"
 
@@ -180,8 +192,8 @@ def _enter(work: _Work, column: str, value: str) -> list[str]:
     for entry in replaced:
         entry.live = False
     entries.append(Entry(value, work.by, work.hand, basis))
-    olds = dict.fromkeys(entry.value for entry in replaced if entry.value not in ("", value))
-    return [f"{student.student}, {column}: {work.by} changed {_short(old)} to {_short(value)}." for old in olds]
+    olds = " and ".join(dict.fromkeys(_short(entry.value) for entry in replaced if entry.value not in ("", value)))
+    return [f"{student.student}, {column}: {work.by} changed {olds} to {_short(value)}."] if olds else []
 
 
 def _is_old(work: _Work, column: str, value: str, basis: Basis | None) -> bool:

@@ -24,6 +24,7 @@ class Line:
 
     place: str  # for messages
     cells: dict[str, str]
+    in_workbook: bool = False
 
 
 def to_csv(rows: Iterable[Sequence[object]]) -> bytes:
@@ -67,10 +68,15 @@ def sheet_csv(key: Key, rows: list[Row]) -> bytes:
 
 def read_rows(path: Path) -> list[tuple[int, list[str]]]:
     """Return the rows of a CSV file or a workbook that are not empty, with their numbers."""
+    return _read(path)[1]
+
+
+def _read(path: Path) -> tuple[str, list[tuple[int, list[str]]]]:
     from labutils.readers.cells import read_cells
 
     try:
-        return [(number, row) for number, row in enumerate(read_cells(path), 1) if any(row)]
+        cells = read_cells(path)
+        return cells.form, [(number, row) for number, row in enumerate(cells, 1) if any(row)]
     except ValueError as error:
         cause = str(error).partition(". ")[0]  # the rest names options that only lessons have
         advice = "Open it in a spreadsheet, and save as CSV UTF-8." if path.is_file() else "Check the name."
@@ -79,12 +85,13 @@ def read_rows(path: Path) -> list[tuple[int, list[str]]]:
 
 def read_sheet(path: Path) -> list[Line]:
     """Read a marks sheet as a spreadsheet saved it."""
-    rows = [(number, [re.sub(rf"^'(?={FORMULA})", "", cell) for cell in row]) for number, row in read_rows(path)]
+    form, rows = _read(path)
+    rows = [(number, [re.sub(rf"^'(?={FORMULA})", "", cell) for cell in row]) for number, row in rows]
     start = next((index for index, (_, row) in enumerate(rows) if STUDENT in map(str.casefold, row)), None)
     if start is None:
         raise Refusal(f"{path} has no column 'student'. Fill in the marks.csv that grading wrote.")
     columns = _columns(path, rows[start][1])
-    return [_line(f"{path}, row {number}", columns, row) for number, row in rows[start + 1 :]]
+    return [_line(f"{path}, row {number}", columns, row, form == "workbook") for number, row in rows[start + 1 :]]
 
 
 def _columns(path: Path, headings: list[str]) -> list[str]:
@@ -96,12 +103,12 @@ def _columns(path: Path, headings: list[str]) -> list[str]:
     return columns
 
 
-def _line(place: str, columns: list[str], row: list[str]) -> Line:
+def _line(place: str, columns: list[str], row: list[str], in_workbook: bool) -> Line:
     cells = dict(zip(columns, row, strict=False))
     headless = any(cell for column, cell in zip(columns, row, strict=False) if not column) or any(row[len(columns) :])
     if headless or not cells.get(STUDENT):
         raise Refusal(f"{place}: each row needs a student, and each cell a heading.")
-    return Line(place, {column: cell for column, cell in cells.items() if column})
+    return Line(place, {column: cell for column, cell in cells.items() if column}, in_workbook)
 
 
 def unknown_columns(lines: list[Line], questions: Collection[str]) -> list[str]:

@@ -50,6 +50,7 @@ class Student(Person):
 
     stem: str = ""  # of their result's file, which outlasts a change of name
     earlier_names: list[str] = field(default_factory=list)
+    listed_as: str = ""  # in a Canvas gradebook, whose download has only the like of "leeann"
     dropped: bool = False
     # What they handed in.
     files: list[tuple[str, str, str]] = field(default_factory=list)  # name, digest of the copy, or why there is none
@@ -65,6 +66,11 @@ class Student(Person):
     # What was published.
     total: str = ""
     uploaded: list[str] = field(default_factory=list)
+
+    @property
+    def full_name(self) -> str:
+        """For the pages. Files and tables keep the download's name, which is there without a gradebook too."""
+        return self.listed_as or self.student
 
     @property
     def work(self) -> str:

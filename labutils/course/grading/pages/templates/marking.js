@@ -116,6 +116,7 @@ let students = data.students;
 let student;
 let question;
 let markOnArrival;
+let commentOnArrival;
 let reusable = [];
 
 function make(tag, properties, ...children) {
@@ -129,7 +130,7 @@ function say(text) {
   $("message").hidden = !text;
 }
 
-const nameOf = (someone) => ($("hide-names").checked ? `Student ${students.indexOf(someone) + 1}` : someone.name);
+const nameOf = (someone) => ($("hide-names").checked ? `Student ${students.indexOf(someone) + 1}` : someone.fullName);
 const label = (text) => make("p", { className: "label" }, text);
 const pieces = (numbers) => numbers.map((number) => JSON.parse($(`piece-${number}`).textContent)).join("");
 
@@ -162,7 +163,7 @@ function studentButton(someone) {
   const button = make(
     "button",
     { tabIndex: someone === student ? 0 : -1, onclick: () => go(someone, question) },
-    make("span", { className: "name" }, nameOf(someone)),
+    make("span", { className: "name", title: nameOf(someone) }, nameOf(someone)),
     make("span", { className: `number ${kind}` }, text),
   );
   button.setAttribute("aria-current", someone === student);
@@ -227,16 +228,26 @@ function drawRubric() {
   if (question === OVERALL) $(student.work.length ? "rubric" : "verdict").append(marksTable());
 }
 
+/** The mark that went with a comment most often, or "" if there is a tie. */
+function usualMark(marks) {
+  const counts = new Map();
+  for (const mark of marks.filter(Boolean)) counts.set(mark, (counts.get(mark) ?? 0) + 1);
+  const [first, second] = [...counts].sort((a, b) => b[1] - a[1]);
+  return first && first[1] !== second?.[1] ? first[0] : "";
+}
+
 /** The comments given to others on this question. Each keeps its letter while the question is on show. */
 function drawReusable() {
   const used = new Map();
   for (const other of students) {
     const words = cell(other, commentColumn(question));
     const mark = question === OVERALL ? "" : cell(other, question.id);
-    if (words && !used.has(words)) used.set(words, { words, mark });
+    if (!words) continue;
+    if (!used.has(words)) used.set(words, []);
+    used.get(words).push(mark);
   }
   const order = new Set([...reusable.map((comment) => comment.words), ...used.keys()]);
-  reusable = [...order].filter((words) => used.has(words)).map((words) => used.get(words));
+  reusable = [...order].filter((words) => used.has(words)).map((words) => ({ words, mark: usualMark(used.get(words)) }));
   const buttons = reusable.map((comment, place) =>
     make(
       "button",
@@ -266,11 +277,12 @@ function notices() {
 function drawEntry() {
   const overall = question === OVERALL;
   markOnArrival = cell(student, markColumn(question));
-  $("mark-label").textContent = overall ? "Adjustment" : "Mark";
+  $("mark-label").textContent = overall ? "Adjustment" : data.project ? question.title : "Mark";
   $("out-of").textContent = overall ? "points" : `of ${question.points}`;
   $("mark").value = markOnArrival;
   $("mark").placeholder = student.answers[question.id]?.automatic ?? "";
-  $("comment").value = cell(student, commentColumn(question));
+  commentOnArrival = cell(student, commentColumn(question));
+  $("comment").value = commentOnArrival;
   $("reason").value = cell(student, "reason");
   $("reason-field").hidden = !overall;
   drawHelp(true);
@@ -337,7 +349,15 @@ function next() {
     byStudent && other === OVERALL ? someone === student : isWorthStopping(someone, other);
   const later = places.slice(here + 1).find(stops);
   const skipped = places.slice(0, here).find((place) => needsMark(...place));
-  if (later ?? skipped) return go(...(later ?? skipped));
+  if (later ?? skipped) {
+    go(...(later ?? skipped));
+    // A marker who runs on from a student's last question must not type the next one's mark in as a bonus.
+    if (byStudent && question === OVERALL && !needsMark(student, question)) {
+      $("comment").focus();
+      say(`${nameOf(student)} has ${rounded(totalOf(student))} of ${possible}. Comment on the whole, or press Enter.`);
+    }
+    return;
+  }
   go(student, question);
   if (needsMark(student, question)) return say("This is the last one that has no mark.");
   const left = unfinished();
@@ -365,13 +385,19 @@ function reuse(comment) {
   $("mark").select();
 }
 
+/** Whether lost points have no comment, or the comment was written for another mark. */
+function needsComment(mark) {
+  if (question === OVERALL || mark === "") return false;
+  const words = $("comment").value.trim();
+  return words ? words === commentOnArrival && mark !== markOnArrival : Number(mark) < question.points;
+}
+
 /** Enter leads to whatever the student would still need to be told, and then on. */
 function enter(field) {
   const mark = parseMark($("mark").value, question);
   if (mark === null) return $("mark").select();
   if (question === OVERALL && Number(mark) && !cell(student, "reason")) return $("reason").focus();
-  const unexplained = question !== OVERALL && mark !== "" && Number(mark) < question.points && !$("comment").value.trim();
-  if (field === $("mark") && unexplained) return $("comment").focus();
+  if (field === $("mark") && needsComment(mark)) return $("comment").focus();
   next();
 }
 
@@ -423,9 +449,13 @@ function save() {
     return say("Give the reason for this adjustment, and save again.");
   }
   const marker = $("marker").value.trim();
+  if (!marker) {
+    $("marker").focus();
+    return say("Type your name at the top, so that your marks can be told from others', and save again.");
+  }
   const time = now();
   const file = new Blob(["\ufeff", sheet(marker, `${recall("browser")}-${time}`)], { type: "text/csv" });
-  const name = `${["marks", data.lab, marker].filter(Boolean).join("-").replace(/[^\p{L}\p{N}_-]+/gu, "_")}.csv`;
+  const name = `marks-${data.lab}-${marker}`.replace(/[^\p{L}\p{N}_-]+/gu, "_") + ".csv";
   make("a", { href: URL.createObjectURL(file), download: name }).click();
   remember("saved", time);
   drawProgress();
