@@ -758,7 +758,10 @@ if not 0 < MY_THRESHOLD <= 1:
     raise ValueError("MY_THRESHOLD is a cosine: above 0, and 1 at most.")
 my_weigher = TfidfVectorizer(analyzer=tokens, sublinear_tf=True)
 my_rows = my_weigher.fit_transform(my_texts)
-my_family = pd.Series(families(my_rows @ my_rows.T, MY_THRESHOLD), my_texts.index)
+my_links = []
+for start in range(0, len(my_texts), 250):  # all the cosines at once would fill memory
+    my_links.append(my_rows[start : start + 250] @ my_rows.T >= MY_THRESHOLD)
+my_family = pd.Series(families(sparse.vstack(my_links), threshold=1), my_texts.index)
 my_eldest = my_texts[~my_family.duplicated()]  # the first of each family
 my_sizes = my_family.value_counts()
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import tracemalloc
 import unicodedata
 from functools import partial
 
@@ -171,3 +172,17 @@ def labelled(noise, rng, tell=0):
 def test_own_data_verdict(tmp_path):
     claims.assert_seldom_claimed(LAB, "The words tell", labelled, tmp_path, MY_TOPICS=0)
     claims.assert_usually_claimed(LAB, "The words tell", partial(labelled, tell=0.9), tmp_path, MY_TOPICS=0)
+
+
+@pytest.mark.slow
+def test_own_data_never_holds_every_cosine(tmp_path):
+    """A word that all 5,000 documents share gives every pair a cosine: 200 MB of them."""
+    table = reviews(5000)
+    table["Review"] += " the"
+    tracemalloc.start()
+    try:
+        own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET=None, MY_TOPICS=0)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 8 * 5000**2 * 0.75
