@@ -65,6 +65,8 @@ def explain(error: BaseException) -> Verdict:
     below_the_check = error.__traceback__ and error.__traceback__.tb_next
     if line := getattr(error, "student_line", "") or line_of(below_the_check):  # the grader supplies the first
         hint += f"\n    at: {line}"
+    elif isinstance(error, AssertionError):
+        hint = f"Your answer fails the check, with AssertionError: {message}".rstrip(": ")
     return Verdict("not yet", hint)
 
 

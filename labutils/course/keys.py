@@ -165,7 +165,9 @@ def _points(cell: NotebookNode, role: str) -> float:
     tags = _tags(cell)
     for tag in tags:
         if not (ROLE_TAG.fullmatch(tag) or POINTS_TAG.fullmatch(tag) or tag in DISPLAY_TAGS):
-            raise Refusal(f"unknown tag {tag!r}. Use answer, check, hidden, wrong, alt or written, as in 'alt:q1'.")
+            raise Refusal(
+                f"unknown tag {tag!r}. Use answer, check, hidden, wrong, alt or written, as in 'alt:q1'; or 'points:2'."
+            )
     if sum(bool(ROLE_TAG.fullmatch(tag)) for tag in tags) > 1:
         raise Refusal("a cell has one role.")
     points = [float(match[1]) for tag in tags if (match := POINTS_TAG.fullmatch(tag))]

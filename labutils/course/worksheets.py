@@ -31,11 +31,24 @@ def stub(question: Question) -> str:
 
     def blank(solution: re.Match[str]) -> str:
         if indent := solution[1]:
-            return f"{indent}raise NotImplementedError  # replace this line with your code"
+            # In the body of a class or a loop, raising would stop Run All.
+            statement = "raise NotImplementedError" if _is_in_a_function(solution) else "pass"
+            return f"{indent}{statement}  # replace this line with your code"
         names = [name for name in defined_names(solution[0]) if name in question.names]
         return "\n".join(f"{name} = ...  # replace the dots with your answer" for name in names) or "# Your code here"
 
     return SOLUTION.sub(blank, question.answer.source)
+
+
+def _is_in_a_function(solution: re.Match[str]) -> bool:
+    indent = len(solution[1])
+    for line in reversed(solution.string[: solution.start()].splitlines()):
+        code = line.lstrip()
+        if code and code[0] not in "#)" and len(line) - len(code) < indent:
+            if code.startswith(("def ", "async def ")):
+                return True
+            indent = len(line) - len(code)
+    return False
 
 
 def worksheet(key: Key) -> NotebookNode:

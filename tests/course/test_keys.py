@@ -7,9 +7,9 @@ import pytest
 
 from labutils.course.catalogue import find_lab
 from labutils.course.cli import main
-from labutils.course.keys import read_key
+from labutils.course.keys import Question, read_key
 from labutils.course.notebooks import write_notebook
-from labutils.course.worksheets import worked_solutions, worksheet
+from labutils.course.worksheets import stub, worked_solutions, worksheet
 from labutils.paths import course_root
 from support.students import SAMPLE_KEY
 
@@ -57,6 +57,12 @@ def test_worksheet_has_stubs_and_markers_and_no_secrets():
         assert secret not in text
     for shown in ("`sample_key`, format 1", "# Answer q2 (2 points)", "bill = ...", "# Check q3", "**Answer q4** (3"):
         assert shown in text
+
+
+def test_a_blank_class_does_not_stop_run_all():
+    source = "class Tally:\n    # BEGIN SOLUTION\n    count = 0\n    # END SOLUTION"
+    exec(stub(Question("q1", 1, nbformat.v4.new_code_cell(source), names=["Tally"])), made := {})
+    assert not hasattr(made["Tally"], "count")
 
 
 def test_worked_solutions_hold_answers_but_no_hidden_check():

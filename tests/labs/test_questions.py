@@ -19,7 +19,7 @@ pytestmark = pytest.mark.parametrize("lab", list(KEYS))
 def test_key_is_sound(lab):
     proof = try_key(LABS[lab].key, strict=True)
     assert proof.faults == []
-    assert not proof.beside, "a check that needs the student's own process could be forged"
+    assert not proof.terms.beside, "a check that needs the student's own process could be forged"
 
 
 def test_key_is_a_full_worksheet(lab):

@@ -22,12 +22,23 @@ def to_nbgrader(lab: Lab, out: Path) -> Path:
         raise Refusal(f"{folder} exists, and you may have edited it. Delete it first, or choose another --out.")
     proof = verified(key_path(lab))
     key = proof.key
+    withheld = proof.needs.hidden - proof.needs.handed_out(key)
+    for name in sorted(withheld):
+        _embed(key, name, (key_path(lab).parent / name).read_bytes())
     cells = [cell for number, cell in enumerate(key.cells) for cell in _nbgrader_cells(key, cell, number)]
     write_notebook(relinked(new_notebook(cells), ""), folder / f"{lab.name}.ipynb")
     copy_helpers(folder, [cell.source for cell in cells], proof.needs.data)
-    # These files go to students too, so one that only a hidden check reads stays out.
     copy_files(key_path(lab).parent, proof.needs.handed_out(key), folder)
     return folder
+
+
+def _embed(key: Key, name: Path, content: bytes) -> None:
+    """An assignment's files all go to students, so the first hidden check writes any that they must not get."""
+    hidden = next(question.cells["hidden"] for question in key.checked if question.cells["hidden"])
+    path = f"pathlib.Path({name.as_posix()!r})"
+    hidden.insert(
+        0, f"import pathlib\n{path}.parent.mkdir(parents=True, exist_ok=True)\n{path}.write_bytes({content!r})"
+    )
 
 
 def _nbgrader_cells(key: Key, cell: NotebookNode, number: int) -> list[NotebookNode]:

@@ -1,23 +1,24 @@
 """Prove a key sound: right answers pass, others fail with their hints, and the worksheet gives nothing away."""
 
 import contextlib
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from labutils.course import Refusal
 from labutils.course.bundle import Needs
+from labutils.course.grading.proofreading import giveaways, idle_checks
 from labutils.course.grading.run.bench import Bench
-from labutils.course.grading.run.checker import BESIDE, Checker, Terms
+from labutils.course.grading.run.checker import Checker, Terms
 from labutils.course.grading.run.host import Host
 from labutils.course.grading.run.stage import staged
 from labutils.course.keys import Key, Question, read_key
-from labutils.course.worksheets import SOLUTION, stub, worksheet
+from labutils.course.worksheets import stub
 
 TIMEOUT = 120
 BOTH = ("check", "hidden")
-MIN_GIVEAWAY = 30  # letters and digits; a shorter solution, such as `return x.mean()`, may stand anywhere by chance
+OPEN_ENDED = "# several values are right"
+REMEDY = f"put the line `{OPEN_ENDED}` in a check."
 
 
 @dataclass
@@ -27,7 +28,7 @@ class Proof:
     key: Key
     needs: Needs
     faults: list[str]
-    beside: set[str]  # questions whose checks work only in the answer's own process
+    terms: Terms
 
 
 def verified(path: Path) -> Proof:
@@ -45,7 +46,7 @@ def summary(proof: Proof) -> str:
     counts = (
         f"{len(checked)} model answers and {alt} others pass; the blanks, changed values and {wrong} wrong answers fail"
     )
-    return "\n".join([f"{proof.key.name} is sound: {counts}.", *(f"{name} {BESIDE}." for name in sorted(proof.beside))])
+    return "\n".join([f"{proof.key.name} is sound: {counts}.", *proof.terms.warnings()])
 
 
 def try_key(path: Path, strict: bool = False) -> Proof:
@@ -55,7 +56,7 @@ def try_key(path: Path, strict: bool = False) -> Proof:
     wrong answers and one that has memorised the self-check.
     """
     key, terms = read_key(path), Terms()
-    faults = list(_giveaways(key))
+    faults = [*giveaways(key), *idle_checks(key)]
     with staged(key, path, None, TIMEOUT, as_handed_out=True) as stage, contextlib.ExitStack() as running:
         checker = running.enter_context(contextlib.closing(Checker(stage, terms)))
         host = running.enter_context(contextlib.closing(Host(stage.setting, stage.students)))
@@ -68,7 +69,7 @@ def try_key(path: Path, strict: bool = False) -> Proof:
             faults.append(str(fault))
     if faults and (withheld := stage.needs.answers - stage.needs.handed_out(key)):
         faults.append(f"Students get {min(withheld)} only if a prompt or a given cell names it.")
-    return Proof(key, stage.needs, faults, terms.beside)
+    return Proof(key, stage.needs, faults, terms)
 
 
 def _faults(bench: Bench, question: Question, strict: bool) -> Iterator[str]:
@@ -88,7 +89,7 @@ def _faults(bench: Bench, question: Question, strict: bool) -> Iterator[str]:
             yield f"wrong answer {number} {fault}"
     for name in question.names:
         if _accepts_changes(bench, question, name):
-            yield f"a changed value of `{name}` passes too"
+            yield f"a changed value of `{name}` passes too, a quarter higher or lower. If it should, {REMEDY}"
     if strict:
         yield from _house_faults(bench, question)
 
@@ -107,6 +108,8 @@ def _fault_of_wrong(bench: Bench, question: Question, source: str, strict: bool)
 
 def _accepts_changes(bench: Bench, question: Question, name: str) -> bool:
     """Some questions have many right answers, so one change that passes proves nothing. All of them passing does."""
+    if any(OPEN_ENDED in source for role in BOTH for source in question.cells[role]):
+        return False
     for way in ("higher", "lower", "flat"):
         bench.answer(question, question.answer.source)
         if not bench.spoil([name], way) or not bench.judge(question, *BOTH).passed:
@@ -128,21 +131,3 @@ def _house_faults(bench: Bench, question: Question) -> Iterator[str]:
         bench.answer(question, " = ".join([*question.names, "0.123"]))
     if bench.judge(question, "hidden").passed:
         yield "an answer that has memorised the self-check passes the hidden check"
-
-
-def _giveaways(key: Key) -> Iterator[str]:
-    shown = "\n".join(cell.source for cell in worksheet(key).cells)
-    letters = _letters(shown)
-    for question in key.questions.values():
-        source = question.answer.source
-        solutions = source.split("\n\n") if question.written else [found[0] for found in SOLUTION.finditer(source)]
-        for solution in map(_letters, solutions):
-            names_the_answer = not question.written and solution.startswith(tuple(map(_letters, question.names)))
-            if solution in letters and (names_the_answer or len(solution) >= MIN_GIVEAWAY):
-                yield f"{question.id}: the model answer can be read in the worksheet"
-                break
-
-
-def _letters(text: str) -> str:
-    """Text without its layout or its marks."""
-    return re.sub(r"# (BEGIN|END) SOLUTION|\s+", "", text)

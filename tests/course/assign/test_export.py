@@ -12,6 +12,7 @@ from labutils.course.catalogue import find_lab
 from labutils.course.cli import main
 from labutils.course.keys import key_of
 from support.other_graders import hand_in_to_nbgrader, nbgrader, nbgrader_marks
+from support.running import key_with
 from support.secrets import leaks
 from support.students import SAMPLE_KEY, Student, grade, mixed_student, write_files
 
@@ -38,6 +39,17 @@ def test_nbgrader(course, tmp_path):
     assert not leaks(tmp_path / "release")
     nbgrader(tmp_path, "autograde", name)
     assert nbgrader_marks(tmp_path, name) == ours
+
+
+def test_nbgrader_has_a_hidden_checks_file_and_students_do_not(tmp_path):
+    pytest.importorskip("nbgrader")
+    key = key_with(tmp_path, ("bill, 18,", 'bill, int(open("total.txt").read()),'))
+    write_files(tmp_path, {"total.txt": b"18"})
+    name = hand_in_to_nbgrader(tmp_path / "course", key, {"ann": Student()})
+    assert not any(b"total.txt" in path.read_bytes() for path in tmp_path.glob("course/release/*/*.ipynb"))
+    assert not list(tmp_path.glob("course/release/**/total.txt"))
+    nbgrader(tmp_path / "course", "autograde", name)
+    assert nbgrader_marks(tmp_path / "course", name) == {"ann": 7}
 
 
 def test_otter(course, tmp_path):

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import textwrap
 from collections import Counter, OrderedDict, defaultdict, deque
 from decimal import Decimal
 from fractions import Fraction
@@ -149,6 +150,26 @@ QUESTIONS = {
         "model = DecisionTreeRegressor()\nf(model, np.eye(2))\nassert list(model.predict(np.eye(2))) == [1, 0]",
         "f = lambda model, X: None",
     ),
+    "same_seed_twice": (
+        "def f():\n    return np.random.rand()",
+        "np.random.seed(0)\na = f()\nnp.random.seed(0)\nassert a == f() == np.random.RandomState(0).rand()",
+        "f = lambda: np.random.default_rng().random()",
+    ),
+    "is_fitted": (
+        "f = StandardScaler().fit([[1]])",
+        "check_is_fitted(f)\nassert f.fit([[2]]) is f",
+        "f = StandardScaler()",
+    ),
+    "forbids_a_function": (
+        "def f(v):\n    return np.sqrt(v @ v)",
+        "with mock.patch('numpy.linalg.norm', side_effect=KeyError):\n    assert f(np.array([3, 4])) == 5",
+        "f = lambda v: np.linalg.norm(v)",
+    ),
+    "rows_of_their_own": (
+        "def f(n):\n    return [[0] * n for _ in range(n)]",
+        "grid = f(2)\ngrid[0][0] = 1\nassert grid == [[1, 0], [0, 0]]",
+        "f = lambda n: [[0] * n] * n",
+    ),
     "reads_the_source": (
         "def f(x):\n    return 2 * x",
         "assert 'for' not in inspect.getsource(f) and f(1) == 2",
@@ -162,21 +183,29 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.validation import check_is_fitted
+from unittest import mock
 from sklearn.tree import DecisionTreeRegressor
 from labutils import checks
+@contextlib.contextmanager
+def hinting():
+    try:
+        yield
+    except (Exception, pytest.fail.Exception) as error:
+        raise checks.NotYet(f"failed with {error!r}")
 """
 
 
 def test_the_checks_that_instructors_write_work_from_another_process(tmp_path):
     cells = ["[markdown]\n# # Worksheet", GIVEN]
     for number, (answer, check, wrong) in enumerate(QUESTIONS.values()):
-        body = check.replace("\n", "\n    ")
+        body = f"with hinting():\n{textwrap.indent(check, '    ')}".replace("\n", "\n    ")
         cells += [
             f'tags=["answer:q{number}"]\n# BEGIN SOLUTION\n{answer}\n# END SOLUTION',
             f'tags=["check:q{number}"]\n@checks.question("q{number}")\ndef _(f):\n    {body}',
-            f'tags=["wrong:q{number}"]\n# expect: Trying your answer raised\n{wrong}',
+            f'tags=["wrong:q{number}"]\n# expect: failed with\n{wrong}',
         ]
     key = write_files(tmp_path, {"key.py": "".join(f"# %% {cell}\n\n" for cell in cells).encode()}) / "key.py"
     proof = try_key(key)
     assert proof.faults == []
-    assert proof.beside == {f"q{list(QUESTIONS).index('reads_the_source')}"}
+    assert proof.terms.beside.keys() == {f"q{list(QUESTIONS).index('reads_the_source')}"}

@@ -119,7 +119,7 @@ def shares(values):
     source = write_files(tmp_path / "in", {"ann.ipynb": spy, "bob.ipynb": spy})
     grade(source, tmp_path / "out", sandbox=True)
     pages = [page.read_text(encoding="utf-8") for page in (tmp_path / "out" / "feedback").glob("*.html")]
-    assert len(pages) == 2 and all("I saw [3]" in page for page in pages)
+    assert len(pages) == 2 and all("I saw [3" in page for page in pages)
     assert not any(secret in page for page in pages for secret in ("7771", "15542", "A secret hint", "SECRET"))
 
 

@@ -22,6 +22,12 @@ FAULTS = {
     "q4: the model answer can be read in the worksheet": [
         ("than amounts?", "than amounts? They do not depend on the size of the whole.")
     ],
+    "q1: its hidden cell only defines a function": [
+        ('"hidden:q1"]\n@checks.question("q1")\ndef _(double)', '"hidden:q1"]\ndef check(double)')
+    ],
+    "q1: its hidden cell ignores the result": [
+        ('checks.expect(double(-7771), -15542, "A secret hint.")', "return double(1) == 2")
+    ],
     "The given cell 'import numpy as np' failed: FileNotFoundError": [("[3.0, 5.0, 10.0]", "open('lost.csv')")],
 }
 
@@ -29,6 +35,13 @@ FAULTS = {
 def test_a_sound_key_is_said_to_be(capsys):
     assert main(["verify", str(SAMPLE_KEY)]) == 0
     assert "sample_key is sound" in capsys.readouterr().out
+
+
+def test_a_question_may_have_several_right_values(tmp_path):
+    key = key_with(
+        tmp_path, ('checks.expect(bill, 18, "A secret hint.")', "# several values are right\n    assert bill > 10")
+    )
+    assert main(["verify", str(key)]) == 0
 
 
 @pytest.mark.parametrize("message", FAULTS)

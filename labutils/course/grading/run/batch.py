@@ -16,7 +16,7 @@ from labutils.course import Refusal
 from labutils.course.grading.answers import Answers, OtherNotebook, Ungradable, find_answers
 from labutils.course.grading.records.results import GRADED, Result
 from labutils.course.grading.run.bench import Bench
-from labutils.course.grading.run.checker import BESIDE, Terms
+from labutils.course.grading.run.checker import Terms
 from labutils.course.grading.run.examiner import Examiner
 from labutils.course.grading.run.host import MAX_MEMORY
 from labutils.course.grading.run.stage import Stage, staged
@@ -92,8 +92,8 @@ def _require_full_marks(examiner: Examiner) -> None:
                 f"Nobody was graded, because the key's own answers fail here. {fault}\n"
                 "Mend the key or the installation, or raise --timeout. No answer may use an earlier one."
             ) from None
-    for name in sorted(examiner.checker.terms.beside):
-        print(f"{name} {BESIDE}. Read the answers that earn its marks.", file=sys.stderr)
+    for warning in examiner.checker.terms.warnings():
+        print(warning, file=sys.stderr)
 
 
 def _grade_one(examiner: Examiner, submission: Submission, digest: str) -> Result:

@@ -50,13 +50,21 @@ class Bench:
         finding = self.judge(question, "check", "hidden", is_model=True)
         if finding.state == "plausible" and not question.cells["hidden"]:
             return "its only check can say no more than plausible, so any value of the right form would earn the marks"
-        if finding.passed:
-            return ""
-        if finding.state != "stopped":
-            self.checker.terms.beside.add(question.id)
-            self.answer(question, question.answer.source)
-            finding = self.judge(question, "check", "hidden")
+        if finding.state == "stopped":
+            return f"the model answer fails its check: {finding.hint}"
+        terms = self.checker.terms
+        if not finding.passed:
+            terms.beside[question.id] = finding.hint.partition("\n")[0] or finding.state
+            finding = self._again(question)
+        elif not self.checker.stage.is_the_courses:  # whose checks the tests try from outside, on every wrong answer
+            terms.mirrored.add(question.id)
+            if not self._again(question).passed:  # as when a hidden check has a file of its own
+                terms.mirrored.remove(question.id)
         return "" if finding.passed else f"the model answer fails its check: {finding.hint or finding.state}"
+
+    def _again(self, question: Question) -> Finding:
+        self.answer(question, question.answer.source)
+        return self.judge(question, "check", "hidden")
 
     def close(self) -> None:
         if self.session:

@@ -12,14 +12,13 @@ from labutils.course.grading.run.stage import Stage
 from labutils.course.keys import Key, Question, role_of
 
 GIVEN_SECONDS = 120
-BESIDE = "can be checked only inside the student's own process, where a verdict could be forged"
 
 
 @dataclass
 class Mishap:
     """An error in a student's code, or a limit that stopped it."""
 
-    cause: str  # "limit", "stall", one of `inside.shell.CAUSES`, or empty for an ordinary error
+    cause: str  # "limit", "stall", "object", one of `inside.shell.CAUSES`, or empty for an ordinary error
     text: str
 
     @classmethod
@@ -54,7 +53,15 @@ class Terms:
     """What running the model answers showed about each question's checks."""
 
     trusted: dict[str, set[str]] = field(default_factory=dict)  # see `inside.asking.Asking`
-    beside: set[str] = field(default_factory=set)  # questions whose checks work only in the answer's own process
+    # Questions whose checks work only in the answer's own process, with what they said from outside it.
+    beside: dict[str, str] = field(default_factory=dict)
+    # Questions whose checks must pass there as well. From outside, a check can be blind to what it was written to
+    # catch, such as a patched function or rows that share one list, and the model answer would never show that.
+    mirrored: set[str] = field(default_factory=set)
+
+    def warnings(self) -> list[str]:
+        where = "can be checked only inside the student's own process, where a verdict could be forged"
+        return [f"{name} {where}. From outside: {reason}" for name, reason in self.beside.items()]
 
 
 def give(session: Session, key: Key, seconds: float) -> None:
@@ -83,23 +90,39 @@ class Checker:
 
     def judge(self, student: Session, question: Question, role: str, is_model: bool = False) -> Finding:
         """Run a question's "check" or "hidden" cells on the answers in `student`, which is spent if it was stopped."""
-        timeout, sources = self.stage.setting.timeout, question.cells[role]
-        trusted = self.terms.trusted.setdefault(question.id, set())
         try:
             if question.id in self.terms.beside:
-                reply = student.call(timeout, "judge_here", question.id, sources)
-            else:
-                reply = self._relay(
-                    student, ["judge", question.id, sources, question.names, None if is_model else [*trusted]]
-                )
-            if is_model:
-                trusted.update(reply["called"])
-            mishap = Mishap.of_error(reply["error"]) if reply["error"] else None
-            return Finding(str(reply["state"]), str(reply["hint"]), mishap)
+                return self._beside(student, question, role)
+            finding = self._apart(student, question, role, is_model)
+            if question.id not in self.terms.mirrored:
+                return finding
+            if finding.passed:
+                return self._beside(student, question, role)
+            # A hidden check is not shown to an answer that has failed it: there may be another try.
+            if role == "check" and finding.state == "not yet" and self._beside(student, question, role).passed:
+                finding.mishap = Mishap("object", finding.hint.partition("\n")[0])
+            return finding
         except Stopped as stop:
             return Finding.of_stop(stop)
         except (KeyError, TypeError):
             return Finding.of_stop(Stopped("it broke the checker"))
+
+    def _apart(self, student: Session, question: Question, role: str, is_model: bool) -> Finding:
+        trusted = self.terms.trusted.setdefault(question.id, set())
+        request = ["judge", question.id, question.cells[role], question.names, None if is_model else [*trusted]]
+        reply = self._relay(student, request)
+        if is_model:
+            trusted.update(reply["called"])
+        return Finding(reply["state"], reply["hint"], Mishap.of_error(reply["error"]) if reply["error"] else None)
+
+    def _beside(self, student: Session, question: Question, role: str) -> Finding:
+        timeout, sources = self.stage.setting.timeout, question.cells[role]
+        reply = student.call(timeout, "judge_here", question.id, sources, "{}")
+        if reply["state"] == "not yet":  # the student may have changed a variable that the check uses
+            given = self.ready().call(GIVEN_SECONDS, "given_values", question.id, sources)
+            reply = student.call(timeout, "judge_here", question.id, sources, given)
+        state = reply["state"] if reply["state"] in ("right", "plausible", "not attempted") else "not yet"
+        return Finding(state, str(reply["hint"])[:1000])
 
     def ready(self) -> Session:
         if self.session is None:

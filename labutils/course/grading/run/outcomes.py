@@ -15,6 +15,7 @@ REASONS = {
     "memory": "ran out of memory",
     "name": "uses a name that nothing defines",
     "syntax": "has a cell that is not valid Python",
+    "object": "may be right, but is of a kind that cannot be checked from another process",
     "limit": "was stopped",
     "stall": "was stopped, and will be run again next time",
 }

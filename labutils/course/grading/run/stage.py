@@ -30,6 +30,7 @@ class Stage:
     needs: Needs
     students: Path  # the files that a student's code starts with
     checks: Path  # those, and the ones that only hidden checks read
+    is_the_courses: bool
 
     def digest(self) -> str:
         """Return a digest of all that a mark depends on, the submission aside."""
@@ -56,10 +57,11 @@ def staged(
         shutil.copytree(Path(inside.__file__).parent, runtime / "inside")
         compileall.compile_dir(runtime, quiet=2)
         setting = Setting(runtime, _imports(key), sandbox, timeout)
-        needs = _needs(key, path, runtime, students)
+        is_the_courses = path.resolve().is_relative_to(course_root() / "labs")
+        needs = Needs() if is_the_courses else _needs(key, path, runtime, students)
         copy_files(path.parent, needs.handed_out(key) if as_handed_out else needs.given | needs.answers, students)
         copy_files(path.parent, needs.all_files, checks)
-        yield Stage(key, setting, needs, students, checks)
+        yield Stage(key, setting, needs, students, checks, is_the_courses)
 
 
 def _copy_font_list(home: Path) -> None:
@@ -89,8 +91,6 @@ def _imports(key: Key) -> list[str]:
 def _needs(key: Key, path: Path, runtime: Path, home: Path) -> Needs:
     """Find the files that an instructor's key uses: those that its code spells out, and those that it opens."""
     folder, stages = path.resolve().parent, _stages(key)
-    if folder.is_relative_to(course_root() / "labs"):
-        return Needs()
     host = Host(Setting(runtime, [], None, TRACE_SECONDS), home)
     with contextlib.closing(host), contextlib.closing(Session(host)) as session:
         try:

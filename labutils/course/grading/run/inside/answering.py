@@ -19,9 +19,23 @@ from .changes import state_of
 from .shell import Printed, describe
 from .wire import MAX_MESSAGE, RELAY, Wire
 
+
+def _is_fitted(model: Any) -> bool:
+    from sklearn.exceptions import NotFittedError
+    from sklearn.utils.validation import check_is_fitted
+
+    try:
+        check_is_fitted(model)
+    except NotFittedError:
+        return False
+    return True
+
+
 ACTIONS: dict[str, Callable[..., Any]] = {
     "answer": lambda name: vars(sys.modules["__main__"]).get(name, ...),
     "call": operator.call,
+    "contains": operator.contains,
+    "is_fitted": _is_fitted,
     "getattr": getattr,
     "setattr": setattr,
     "special": lambda value, name, *arguments: getattr(value, name)(*arguments),

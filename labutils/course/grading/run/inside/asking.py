@@ -12,7 +12,8 @@ import sys
 import tracemalloc
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from types import GeneratorType
+from typing import Any, NoReturn
 
 import cloudpickle
 import numpy as np
@@ -22,8 +23,8 @@ from .changes import kind_of, reachable, set_state
 from .wire import GONE, RELAY, Wire
 
 # A stand-in may pass for one of these libraries' classes, so that `isinstance(model, Pipeline)` holds.
-LIBRARIES = {"__main__", "PIL", "matplotlib", "mlxtend", "scipy", "seaborn", "sklearn", "statsmodels"}
-OPERATORS = "add sub mul matmul truediv neg eq lt le gt ge contains getitem setitem sklearn_clone sklearn_tags".split()
+LIBRARIES = {"__main__", "PIL", "matplotlib", "mlxtend", "pandas", "re", "scipy", "seaborn", "sklearn", "statsmodels"}
+OPERATORS = "add iadd sub mul matmul truediv neg eq lt le gt ge getitem setitem sklearn_clone sklearn_tags".split()
 MAX_PEAK = 2**30
 
 
@@ -45,7 +46,8 @@ class Asking:
         self.called: set[str] = set()
         self.error: dict[str, Any] = {}
         self.lent: list[Iterator[Any]] = []
-        self.seeds = _global_seeds()
+        self.remotes: dict[int, Remote] = {}
+        self.seeds = _moved_on()
 
     def answer(self, name: str) -> Any:
         return self.ask(name, "answer", name)
@@ -53,6 +55,11 @@ class Asking:
     def may_call(self, label: str) -> bool:
         self.called.add(label)
         return self.trusted is None or label in self.trusted
+
+    def refuse(self, what: str) -> NoReturn:
+        message = f"{what} is not the kind of object that the question asks for"
+        self.error = {"cause": "object", "name": "TypeError", "message": message, "line": ""}
+        raise TypeError(message)
 
     def ask(self, label: str, action: str, /, *arguments: Any, **keywords: Any) -> Any:
         """Have the student's side do `action`, and return the result. A stand-in within it is known as `label`."""
@@ -74,7 +81,8 @@ class Asking:
         here = Path.cwd()
         files = [Path(path).resolve() for path in paths if os.path.isfile(path)]
         seeds, earlier = _global_seeds(), self.seeds
-        self.seeds = seeds
+        if seeds != earlier:
+            self.seeds = _moved_on()
         return {
             "files": {str(file.relative_to(here)): file.read_bytes() for file in files if file.is_relative_to(here)},
             "errors": np.geterr(),
@@ -100,12 +108,14 @@ class Asking:
         def remote(number: int, is_callable: bool, *lineage: str) -> Remote:
             base = RemoteFunction if is_callable else Remote
             kind = type(lineage[0].partition(":")[2], (base,), {"__slots__": ()})
-            return kind(self, int(number), label, _first_known(lineage, LIBRARIES) or kind)  # type: ignore[no-any-return]
+            passes_for = GeneratorType if lineage[0] == "builtins:generator" else _first_known(lineage, LIBRARIES)
+            return self.remotes.setdefault(int(number), kind(self, int(number), label, passes_for or kind))
 
         special: dict[str, Callable[..., Any]] = {"yours": inputs.__getitem__, "remote": remote}
         print(str(reply.get("printed", "")), end="")
         for number, state in reply.get("changed", []):
-            is_expected = self.may_call(f"change {kind_of(inputs[number])}")
+            is_draw = kind_of(inputs[number]) in ("generator", "random")
+            is_expected = self.may_call("(draws)" if is_draw else "(changes)")
             self.meddled |= not is_expected
             if is_expected or self.carry_all:
                 set_state(inputs[number], plain.decode(state, special))
@@ -119,6 +129,13 @@ def _global_seeds() -> bytes:
     return pickle.dumps((random.getstate(), np.random.get_state()))  # noqa: NPY002
 
 
+def _moved_on() -> bytes:
+    """Take a step, so that setting the same seed again shows as a change."""
+    random.random()
+    np.random.random()  # noqa: NPY002
+    return _global_seeds()
+
+
 def _first_known(lineage: Any, libraries: set[str], base: type = object) -> type | None:
     """Return the nearest of an object's classes that is already loaded here. Nothing is imported for a student."""
     for entry in lineage:
@@ -130,7 +147,7 @@ def _first_known(lineage: Any, libraries: set[str], base: type = object) -> type
 
 
 def _exception(error: dict[str, str], lineage: Any) -> Exception:
-    base = _first_known(lineage, LIBRARIES | {"builtins", "labutils", "numpy", "pandas"}, Exception) or Exception
+    base = _first_known(lineage, LIBRARIES | {"builtins", "labutils", "numpy"}, Exception) or Exception
     body = {"__init__": Exception.__init__, "__str__": lambda _: error["message"], "student_line": error["line"]}
     return type(error["name"], (base,), body)(error["message"])  # type: ignore[no-any-return]
 
@@ -167,6 +184,14 @@ class Remote:
     def __deepcopy__(self, memo: Any) -> Any:
         return self._asking.ask(self._label, "deepcopy", self)
 
+    def __contains__(self, item: Any) -> bool:
+        if self._asking.may_call("__contains__"):
+            return bool(self._asking.ask("item", "contains", self, item))
+        return item in list(self)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return bool(self._asking.ask("item", "is_fitted", self))
+
     def __hash__(self) -> int:
         return self._number
 
@@ -176,7 +201,7 @@ class RemoteFunction(Remote):
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         if (arguments or keywords) and not self._asking.may_call(self._label):
-            raise TypeError("your answer is not the kind of object that the question asks for")
+            self._asking.refuse("your answer")
         return self._asking.ask("result", "call", self, *arguments, **keywords)
 
 
@@ -186,14 +211,15 @@ def _conversion(action: str) -> Callable[[Remote], Any]:
 
 def _operator(name: str) -> Callable[..., Any]:
     def operate(self: Remote, *arguments: Any) -> Any:
-        if not arguments or self._asking.may_call(name):
+        is_lookup = name == "__getitem__" and type(arguments[0]) in (int, slice)
+        if not arguments or is_lookup or self._asking.may_call(name):
             try:
                 return self._asking.ask("item", "special", self, name, *arguments)
             except AttributeError:
                 pass
         if name == "__eq__":
             return NotImplemented
-        raise TypeError(f"{type(self).__name__!r} is not the kind of object that the question asks for")
+        self._asking.refuse(repr(type(self).__name__))
 
     return operate
 

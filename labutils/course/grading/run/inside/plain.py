@@ -106,7 +106,7 @@ def _of_pandas(value: Any) -> Parts | None:
     if pd is None or type(value) in (list, tuple, dict):
         return None
     if isinstance(value, pd.DataFrame):
-        return "table", value.index, value.columns, *(_values(column) for _, column in value.items())
+        return "table", value.index, value.columns, value.attrs, *(_values(column) for _, column in value.items())
     if isinstance(value, pd.Series):
         return "series", _values(value), value.index, value.name
     if isinstance(value, pd.MultiIndex):
@@ -159,8 +159,9 @@ def _series(values: Any, index: Any = None, name: Any = None) -> Any:
     return _pandas().Series(values, index=index, name=name, dtype=values.dtype)
 
 
-def _table(index: Any, names: Any, *columns: Any) -> Any:
+def _table(index: Any, names: Any, attrs: Any, *columns: Any) -> Any:
     table = _pandas().DataFrame(dict(enumerate(map(_series, columns))), index=range(len(index)))
+    table.attrs = attrs
     return table.set_axis(index).set_axis(names, axis="columns")
 
 

@@ -1,11 +1,15 @@
 """One fresh Python, and what the grader can ask of it. The same class serves students' code and, apart, the checks."""
 
+import base64
 import contextlib
 import json
+import pickle
 import random
+import re
 import sys
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from labutils.checks import Verdict
@@ -16,6 +20,8 @@ from .asking import Asking
 from .judging import Namespace, copy_namespace, verdict_of
 from .shell import Printed, Shell, describe
 from .wire import RELAY, REQUEST, STATEMENT, Wire
+
+MAX_GIVEN = 4 * 2**20
 
 
 class Session:
@@ -78,10 +84,25 @@ class Session:
 
         return verdict_of(question, sources, execute)
 
-    def judge_here(self, question: str, sources: list[str]) -> dict[str, Any]:
-        """Run check cells beside the answer, for a check that cannot work from another process."""
+    def given_values(self, question: str, sources: list[str]) -> str:
+        """Pack the data and modules that check cells take from the given cells, for `judge_here`."""
+        words = set(re.findall(r"[^\W_]\w*", "\n".join(sources))) - self.shell.user_ns_hidden.keys()
+        values = {}
+        for name, value in self.kept[question].items():
+            if name in words and not callable(value):
+                with contextlib.suppress(Exception):  # a connection, say
+                    values[name] = base64.b64encode(cloudpickle.dumps(value)).decode()
+        return json.dumps(values) if sum(map(len, values.values())) < MAX_GIVEN else "{}"
+
+    def judge_here(self, question: str, sources: list[str], given: str) -> dict[str, Any]:
+        """Run check cells beside the answer, as the student's notebook does, with the values in `given` put back."""
+        variables = self.shell.user_ns
+        values = {name: pickle.loads(base64.b64decode(packed)) for name, packed in json.loads(given).items()}
+        own = {name: variables[name] for name in values if name in variables}
+        variables.update(values)
         state, hint = verdict_of(question, sources, self.shell.execute)
-        return {"state": state, "hint": hint[:1000], "error": {}, "called": []}
+        variables.update(own)
+        return {"state": state, "hint": hint}
 
     def spoil(self, names: list[str], way: str) -> bool:
         return spoiling.spoil(self.shell.user_ns, names, way)
