@@ -153,7 +153,7 @@ def test_a_canvas_group_is_named_until_its_roster_is_given(tmp_path):
     course = graded(tmp_path, {"teama_2_51_w.ipynb": SEVEN, "wudi_3_52_w.ipynb": SIX}, book)
     assert "teama (2) counts for Ng, Bo (2) alone" in course.told and course.told.count("--groups") == 1
     roster = tmp_path / "groups.csv"
-    roster.write_text('name,canvas_user_id,group_name\n"Lee, Ann",1,Team A\n"Ng, Bo",2,Team A\n"Wu, Di",3,\n')
+    roster.write_text('name,canvas_user_id,group_name\n"Lee, Ann",1,Team A\n"Ng, Bo",2.0,Team A\n"Wu, Di",3,\n')
     assert "alone" not in course.grade("--gradebook", course.book, "--groups", roster)
     assert course.uploaded() == ["7", "7", "6"]
 

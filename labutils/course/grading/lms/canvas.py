@@ -63,7 +63,8 @@ def read_groups(path: Path) -> dict[str, list[str]]:
     for row in rows[rows.index(headings) + 1 :]:
         cells = dict(zip(headings, row, strict=False))
         if cells.get("group_name"):
-            groups.setdefault(cells["group_name"], []).append(cells.get("canvas_user_id", ""))
+            id = cells.get("canvas_user_id", "").removesuffix(".0")  # as pandas saves a column with a gap
+            groups.setdefault(cells["group_name"], []).append(id)
     return {id: members for members in groups.values() for id in members}
 
 
