@@ -659,6 +659,16 @@ for name, column in my_numbers.items():
 my_summary = pd.DataFrame(my_summary).T.round({"skew": 2})
 print(labutils.significant(my_summary, 4).to_string() if len(my_summary) else "")
 
+# %%
+for name, column in my_numbers.items():
+    for code in (-9999, -999, -99, 999, 9999):  # common ways to write "unknown"
+        others = column[column != code].dropna()
+        if code in (column.min(), column.max()) and len(others):
+            if not others.min() - others.std() < code < others.max() + others.std():
+                option = {"missing": [str(code)]}
+                print(f"{name} holds {code}, far from the rest, and it sways the mean.")
+                print(f"  If that means 'unknown': MY_OPTIONS = {option}")
+
 # %% [markdown]
 # Ask of each `min` and `max` whether it is possible. Where the mean is far from the median, quote the median.
 #
@@ -689,21 +699,32 @@ my_pairs.head(8).round(2)
 # %% [markdown]
 # Among many pairs, the strongest will look impressive even by luck. So we shuffle every column, note the strongest
 # correlation anywhere in that table, and repeat. A pair counts only if it beats nearly all of those.
+#
+# Two series that drift often correlate even if they are unrelated. So if the rows are in order, we ask instead whether
+# the columns *change* together from one row to the next.
 
 # %%
+my_judged = my_ranks
+if my_in_order:
+    my_changes = my_numbers[my_sample.columns].diff()
+    my_judged = my_changes.iloc[1:4000:2].rank()  # every other one: none share a row
+my_matrix = my_judged.corr(min_periods=10)
+my_strengths = np.abs([my_matrix.loc[pair] for pair in my_pairs.index])
+if my_in_order and not my_pairs.empty:
+    print("In a series, the correlations above may be mere drift.")
+    print(f"Those of the changes reach {pd.Series(my_strengths).max():.2f}.")
+
 my_rng = np.random.default_rng(SEED)
 my_by_luck = []
 for _ in range(100):
-    shuffled = pd.DataFrame(my_rng.permuted(my_ranks.to_numpy(), axis=0))
+    shuffled = pd.DataFrame(my_rng.permuted(my_judged.to_numpy(), axis=0))
     matrix = shuffled.corr(min_periods=10).fillna(0).to_numpy()
     my_by_luck.append(np.abs(np.triu(matrix, 1)).max(initial=0))  # above the diagonal
 my_luck = quantile(my_by_luck, 0.98)
 
-my_links = my_pairs[my_pairs["Spearman"].abs() > my_luck]
+my_links = my_pairs[my_strengths > my_luck]
 if my_pairs.empty:
     print("There is no pair of numeric columns to correlate.")
-elif my_in_order:
-    print("No verdict: two series that drift often correlate, even if unrelated.")
 elif my_links.empty:
     print(f"No clear link: luck alone gives correlations up to {my_luck:.2f}.")
 else:

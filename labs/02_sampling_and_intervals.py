@@ -672,6 +672,15 @@ if my_name is not None:
     else:
         print(f"You may quote {span(*t_interval(my_values))} for the mean, at 95%.")
 
+# %%
+for name in my_amounts:
+    known = my_features[name].dropna()
+    too_few = len(known) < 25 * known.skew() ** 2  # a rule of thumb
+    if too_few and name != my_name:
+        print(f"Doubt the mean of {name}, which is very skewed for so few rows.")
+        print(f"  It runs from {span(known.min(), known.max())}.", end=" ")
+        print(f"To rehearse it: MY_COLUMN = {name!r}")
+
 # %% [markdown]
 # With hundreds of patients and mild skew, the rehearsal comes close to 95%. A good figure is no guarantee, since it knows
 # nothing of a tail that you have not sampled, or of rows that share a patient. With few distinct values, a quantile's

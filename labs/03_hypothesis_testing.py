@@ -841,6 +841,10 @@ elif my_findings:
     print(
         f"Of {len(my_results)} tested, the groups differ in: {', '.join(my_findings)}."
     )
+    print("Unless the groups were drawn by lottery, that shows no cause.")
+    if len(my_findings) > 1:
+        print("One of these gaps may explain another, or even reverse it.")
+        print("Lab 11 compares groups with the other columns held fixed.")
 else:
     print(f"No clear difference in any of the {len(my_results)} tested.")
 

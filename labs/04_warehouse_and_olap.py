@@ -782,10 +782,12 @@ print(f"Cells with under 5 known values: {(my_cube['known'] < 5).sum():,}.")
 # %%
 # A cell's cuboid is known by which of its labels are '(all)'.
 my_cuboid = [my_cube.index.get_level_values(n) == "(all)" for n in my_dimensions]
-my_place = my_cube.groupby(my_cuboid)["rows"].rank(method="first", ascending=False)
-my_shown = my_cube[my_place.to_numpy() <= 12]
+my_totals = my_cube["total"].fillna(0).groupby(my_cuboid)
+my_from_top = my_totals.rank(method="first", ascending=False).to_numpy()
+my_from_bottom = my_totals.transform("size").to_numpy() + 1 - my_from_top
+my_shown = my_cube[(my_from_top <= 8) | (my_from_bottom <= 4)]
 if len(my_shown) < len(my_cube):
-    print("Showing the 12 fullest cells of each cuboid. The rest are in my_cube.")
+    print("Showing each cuboid's 8 highest totals and 4 lowest. See my_cube for all.")
 print(labutils.significant(my_shown, 5).to_string())
 
 # %% [markdown]

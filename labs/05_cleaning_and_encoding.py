@@ -681,6 +681,7 @@ MY_FILE = labutils.data_path("auto")  # or "my_table.csv"
 MY_OPTIONS = {}  # such as {"missing": ["not known"]}, for a marker in any column
 MY_TARGET = "mpg"
 MY_SENTINELS = {}  # such as {"blood_pressure": [0]}
+MY_ORDERS = {}  # for ordered categories, such as {"size": ["small", "medium", "large"]}
 MY_LEAVE_OUT = []
 MY_TREAT_AS = {}  # such as {"cylinders": "category"}, for label codes
 
@@ -781,18 +782,29 @@ else:
 # %% [markdown]
 # Only five cars have a gap, which is too few to show much. Even with thousands, "no clear difference" cannot rule out the
 # worst case, in which a value is missing *because* of what it is. So we keep the rows: split first, fill and mark the
-# gaps, and encode.
+# gaps, and encode. Only you can say that categories have an order, such as "disagree", "neutral", "agree". Those that you
+# list in `MY_ORDERS` get ordinal codes, and the rest are one-hot.
 
 # %%
-my_numeric = list(my_features.select_dtypes("number"))
-my_nominal = list(my_features.select_dtypes(exclude="number"))
+my_coded = my_features.copy()
+for name, order in MY_ORDERS.items():
+    name = find_column(my_features.columns, name)
+    unlisted = sorted(set(my_features[name].dropna()) - set(order))
+    if unlisted:
+        raise ValueError(f"In MY_ORDERS, give {name!r} a place for each of {unlisted}.")
+    codes = {category: code for code, category in enumerate(order)}
+    my_coded[name] = my_features[name].map(codes)
+
+# %%
+my_numeric = list(my_coded.select_dtypes("number"))
+my_nominal = list(my_coded.select_dtypes(exclude="number"))
 my_steps = [
     ("numeric", SimpleImputer(strategy="median", add_indicator=True), my_numeric),
     ("nominal", make_pipeline(UNKNOWN, ONE_HOT), my_nominal),
 ]
 my_prepare = ColumnTransformer(my_steps, verbose_feature_names_out=False)
 
-my_train, my_test = train_test_split(my_features, test_size=0.2, random_state=SEED)
+my_train, my_test = train_test_split(my_coded, test_size=0.2, random_state=SEED)
 my_ready_train = my_prepare.set_output(transform="pandas").fit_transform(my_train)
 my_ready_test = my_prepare.transform(my_test)
 print(f"Training set {my_ready_train.shape}, test set {my_ready_test.shape}")
@@ -800,7 +812,7 @@ labutils.significant(my_ready_test.head(3).T.head(30), 4)
 
 # %% [markdown]
 # These are three test rows, turned on their side. Both tables are all numbers, with no gaps and the same columns, and
-# `my_target[my_train.index]` gives the training targets. All categories were treated as unordered. To cross-validate, put
+# `my_target[my_train.index]` gives the training targets. To cross-validate, put
 # `my_prepare` in the model's pipeline and give it `my_train`, so that each fold learns its own fillings.
 #
 # ## Check your understanding

@@ -721,9 +721,12 @@ else:
     my_tried = 1
 my_rows = my_features[[my_name]].dropna()
 my_target = my_target[my_rows.index]
-my_in_order = labutils.in_sequence(my_rows, my_target, known=MY_IN_ORDER)
-
 my_x, my_y = my_rows[my_name].to_numpy(), my_target.to_numpy()
+
+# It is the misses that must be independent. Rows merely sorted by x are no series.
+my_misses = residuals(my_x, my_y)
+my_in_order = labutils.in_sequence(my_rows, pd.Series(my_misses), known=MY_IN_ORDER)
+
 my_b, my_w = fit_line(my_x, my_y)
 my_t = stats.t.ppf(0.975, len(my_x) - 2)
 my_low, my_high = my_w + np.array([-my_t, my_t]) * slope_se(my_x, my_y)
@@ -817,11 +820,11 @@ if "logs" in my_scores:
         print(f"Logs predict better than the {my_rival} ({my_lead}).")
 
 # %% [markdown]
-# Last comes the line-up for a bend. We flip the residuals' signs at random instead of shuffling them. That destroys a curve
+# Next comes the line-up for a bend. We flip the residuals' signs at random instead of shuffling them. That destroys a curve
 # but leaves a funnel as it is, so that a funnel cannot pass for a curve.
 
 # %%
-my_misses, my_rng = residuals(my_x, my_y), np.random.default_rng(SEED)
+my_rng = np.random.default_rng(SEED)
 if my_in_order or len(set(my_x)) < 3 or r_squared(my_x, my_y) > 1 - 1e-12:
     print("No test for a bend: it needs independent misses, at three places or more.")
 else:
@@ -834,6 +837,28 @@ else:
         if my_bend > my_luck
         else "No clear curve."
     )
+
+# %% [markdown]
+# Last, the funnel itself. We compare the spread of the misses in the lower and upper halves of $x$. Levene's test says
+# whether the two differ by more than chance, and we speak up only if one is also twice the other.
+
+
+# %%
+def has_funnel(x, y):
+    lower, upper = np.array_split(residuals(x, y)[np.argsort(x, kind="stable")], 2)
+    narrow, wide = sorted([lower.std(), upper.std()])
+    if r_squared(x, y) > 1 - 1e-12 or wide <= 2 * narrow:
+        return False
+    return stats.levene(lower, upper).pvalue < 0.01
+
+
+if has_funnel(my_x, my_y):
+    print("The residuals form a funnel, which can hide a curve.")
+    print("Do not quote the band or the slope's interval, however high R² is.")
+    if my_clear and "logs" in my_models and not has_funnel(np.log(my_x), np.log(my_y)):
+        my_log_b, my_power = fit_line(np.log(my_x), np.log(my_y))
+        print("In logs there is no clear funnel, so prefer the power law:")
+        print(f"{my_target.name} = {np.exp(my_log_b):.4g} × {my_name}^{my_power:.3g}")
 
 # %% [markdown]
 # The penguins' line halves the error. Its residuals curve, which is a reason to plot them by species: groups that lie on

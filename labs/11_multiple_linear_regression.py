@@ -791,6 +791,14 @@ if my_errors[my_choice] < 0.05 * my_errors["baseline"]:
 my_weights = weight_table(my_columns, my_target)
 print(labutils.significant(my_weights).to_string())
 
+my_tangled = my_weights.index[my_weights["VIF"] > 10]
+if len(my_tangled):
+    print(f"Collinear, with a VIF above 10: {', '.join(my_tangled)}.")
+    print(
+        "The other columns nearly fix each of these, so its weight is hard to pin down."
+    )
+    print("If two columns measure the same thing, list one in MY_LEAVE_OUT.")
+
 # %% [markdown]
 # A weight is in units of the target per unit of the feature, and a dummy's is the difference from its reference. Look for
 # a row where "alone" and "others fixed" disagree. Alone, a deeper bill goes with a *lighter* penguin, because the heavy

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from support import claims
-from support.lessons import SIZES, awkward_table, columns_left_out, gaps_in, own_data, saved
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, gaps_in, own_data, saved
 from support.published import NORRIS_X, NORRIS_Y, SMITH, SMITH_COVARIANCE
 
 LAB = "01_describing_data"
@@ -129,3 +129,19 @@ def test_own_data_verdict(tmp_path):
 
     claims.assert_seldom_claimed(LAB, "more than luck", claims.classes, tmp_path, MY_GROUP="y")
     claims.assert_usually_claimed(LAB, "Simpson's paradox", reversed_by_groups, tmp_path, MY_GROUP="y")
+
+
+def test_own_data_points_out_a_code_for_unknown(tmp_path):
+    table = {"days": [-999] * 3 + [*np.linspace(20, 400, 27)], "price": [999, *np.linspace(10.5, 990, 29)]}
+    settings = {"MY_FILE": saved(tmp_path, table), "MY_GROUP": None}
+    found = own_data(LAB, **settings)
+    assert "days holds -999" in found.printed and "price holds" not in found.printed
+    mended = own_data(LAB, **settings, MY_OPTIONS=advice_in(found)["MY_OPTIONS"])
+    assert mended.my_summary.loc["days", "mean"] == pytest.approx(210)
+
+
+def test_own_data_links_series_only_if_they_change_together(tmp_path):
+    walks = pd.DataFrame(np.random.default_rng(0).normal(0.5, 1, (300, 3)), columns=list("abc")).cumsum()
+    found = own_data(LAB, MY_FILE=saved(tmp_path, walks.assign(b=walks["a"] + walks["b"])), MY_GROUP=None)
+    assert found.my_in_order and (found.my_pairs["Spearman"] > 0.9).all()
+    assert list(found.my_links.index) == [("a", "b")]

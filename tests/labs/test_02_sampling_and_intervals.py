@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from support import claims
-from support.lessons import SIZES, awkward_table, columns_left_out, own_data, read_awkward, saved
+from support.lessons import SIZES, advice_in, awkward_table, columns_left_out, own_data, read_awkward, saved
 from support.published import DRUG_1, DRUG_2
 
 LAB = "02_sampling_and_intervals"
@@ -101,3 +101,16 @@ def test_own_data_verdict(tmp_path):
 
     claims.assert_seldom_claimed(LAB, misleads, sample, tmp_path)
     claims.assert_usually_claimed(LAB, "You may quote", sample, tmp_path, kinds=["gaps"])
+
+
+def test_own_data_doubts_a_mean_that_a_typo_spoils_in_another_column(tmp_path):
+    rng = np.random.default_rng(0)
+    table = {
+        "age": [2004, *rng.integers(18, 27, 99)],
+        "sleep": rng.normal(7, 1, 100),
+        "height": rng.normal(170, 9, 100),
+    }
+    path = saved(tmp_path, table)
+    found = own_data(LAB, MY_FILE=path, MY_COLUMN="sleep")
+    assert found.printed.count("Doubt") == 1 and "18 to 2004" in found.printed
+    assert "Do not quote" in own_data(LAB, MY_FILE=path, **advice_in(found)).printed

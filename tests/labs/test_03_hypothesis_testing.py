@@ -154,3 +154,12 @@ def test_own_data_verdict(tmp_path):
     claims.assert_seldom_claimed(LAB, "groups differ", unrelated, tmp_path, **settings)
     independent = ["skewed", "discrete", "gaps", "outlier"]  # a series gets no verdict
     claims.assert_usually_claimed(LAB, "groups differ", planted, tmp_path, kinds=independent, **settings)
+
+
+def test_own_data_warns_that_one_gap_may_explain_another(tmp_path):
+    rng = np.random.default_rng(0)
+    severe = rng.random(300) < 0.5
+    new = rng.random(300) < np.where(severe, 0.85, 0.15)
+    table = {"drug": np.where(new, "new", "old"), "severe": severe, "days": rng.normal(10 + 9 * severe - 2 * new)}
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_TARGET="drug", MY_GROUPS=["new", "old"])
+    assert found.my_results.loc["days", "gap"] > 0 and "or even reverse it" in found.printed

@@ -144,3 +144,10 @@ def test_spellings_share_a_cell_unless_told_otherwise(tmp_path):
     assert found.my_cube["rows"].to_dict() == {"(all)": 20, "North": 15, "South": 5}
     assert "count again: 17" in found.printed
     assert own_data(LAB, **settings, **advice_in(found)).my_cube.loc["north", "rows"] == 5
+
+
+def test_own_data_shows_a_small_cell_that_loses_money(tmp_path):
+    shops = [f"shop {number}" for number in range(30) for _ in range(10)]
+    table = {"shop": [*shops, "kiosk", "kiosk"], "profit": [*np.linspace(1, 9, 300), -40, -50]}
+    found = own_data(LAB, MY_FILE=saved(tmp_path, table), MY_DIMENSIONS=["shop"], MY_MEASURE="profit")
+    assert len(found.my_shown) == 1 + 12 and {"kiosk", "shop 29"} <= set(found.my_shown.index)

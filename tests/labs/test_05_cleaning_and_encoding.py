@@ -114,3 +114,18 @@ def test_own_data_verdict(tmp_path):
 
     claims.assert_seldom_claimed(LAB, finds_fault, at_random, tmp_path, MY_TARGET="y")
     claims.assert_usually_claimed(LAB, "unlike the rest", where_a_is_high, tmp_path, MY_TARGET="y")
+
+
+def test_own_data_encodes_a_survey(tmp_path):
+    order = ["Disagree", "Neutral", "Agree"]
+    table = {
+        "sex": ["Male", "Male", "M", "Female", "Female", "F"] * 10,
+        "calm": ["Agree", "Disagree", "Neutral", None] * 15,
+        "travel": ["bus", "bus;car", "car;bus", "car", "car"] * 12,
+    }
+    settings = {"MY_FILE": saved(tmp_path, table), "MY_TARGET": None}
+    ready = own_data(LAB, **settings, MY_ORDERS={"Calm": order}).my_ready_train
+    assert set(ready) == {"calm", "missingindicator_calm", "travel: bus", "travel: car", "sex_Female", "sex_Male"}
+    assert ready["calm"].groupby(ready.index % 4).mean().tolist()[:3] == [2, 0, 1]
+    with pytest.raises(ValueError, match="a place for each of .'Agree'"):
+        own_data(LAB, **settings, MY_ORDERS={"calm": order[:2]})

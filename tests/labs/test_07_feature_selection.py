@@ -102,3 +102,14 @@ def test_own_data_verdict(tmp_path):
     claims.assert_seldom_claimed(LAB, finds_something, claims.classes, tmp_path, MY_TARGET="y", MY_BUDGET=1)
     independent = ["skewed", "discrete", "gaps", "outlier"]  # in a series, a fold seldom holds both classes
     claims.assert_usually_claimed(LAB, "a: kept in 5", planted, tmp_path, kinds=independent, MY_TARGET="y", MY_BUDGET=1)
+
+
+def test_own_data_questions_a_column_that_is_filled_in_afterwards(tmp_path):
+    rng = np.random.default_rng(0)
+    score = rng.normal(size=400)
+    lost = rng.normal(-score) > 1
+    table = {"score": score, "term": rng.normal(size=400), "recovered": lost * rng.uniform(50, 900, 400), "lost": lost}
+    settings = {"MY_FILE": saved(tmp_path, table), "MY_TARGET": "lost", "MY_BUDGET": 1}
+    found = own_data(LAB, **settings)
+    assert advice_in(found)["MY_LEAVE_OUT"] == ["recovered"]
+    assert "score: kept in 5 of 5" in own_data(LAB, **settings, MY_LEAVE_OUT=["recovered"]).printed

@@ -148,7 +148,7 @@ def test_own_data_verdict(tmp_path):
         return table.assign(y=table["a"] + rng.normal(0, 0.5 * table["a"].std(), len(table)))
 
     def finds_something(found):
-        return any(words in found.printed for words in ["A clear slope", "Logs predict", "residuals curve"])
+        return any(words in found.printed for words in ["A clear slope", "Logs predict", "residuals curve", "funnel"])
 
     claims.assert_seldom_claimed(LAB, finds_something, claims.numbers, tmp_path, MY_TARGET="y")
     claims.assert_usually_claimed(LAB, "y rises with a", planted, tmp_path, MY_TARGET="y")
@@ -180,3 +180,16 @@ def test_own_data_seldom_takes_a_random_walk_for_a_trend(tmp_path):
 
     settings = {"MY_TARGET": "y", "MY_FEATURE": "year"}
     claims.assert_seldom_claimed(LAB, "A clear slope", by_year, tmp_path, kinds=["random walk", "skewed"], **settings)
+
+
+def test_own_data_finds_the_power_law_behind_a_funnel(tmp_path):
+    rng = np.random.default_rng(0)
+    x = 10 ** rng.uniform(-2, 3.5, 100)
+    found = own_table(tmp_path, {"x": x, "y": 9 * x**0.75 * rng.lognormal(0, 0.4, 100)})
+    assert "form a funnel" in found.printed and found.my_power == pytest.approx(0.75, abs=0.04)
+
+
+def test_own_data_takes_a_sorted_calibration_for_independent_rows(tmp_path):
+    x = np.repeat(np.arange(20) * 2.5, 3)
+    found = own_table(tmp_path, {"x": x, "y": np.random.default_rng(0).normal(0.05 + 0.02 * x, 0.01)})
+    assert not found.my_in_order and "y rises with x" in found.printed and "funnel" not in found.printed

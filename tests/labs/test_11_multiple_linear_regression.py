@@ -153,3 +153,11 @@ def test_own_data_verdict(tmp_path):
 
     claims.assert_seldom_claimed(LAB, "features predict", claims.numbers, tmp_path, MY_TARGET="y")
     claims.assert_usually_claimed(LAB, "features predict", planted, tmp_path, MY_TARGET="y")
+
+
+def test_own_data_names_collinear_columns(tmp_path):
+    table, rng = houses()
+    table = table.assign(carpet=table["area"] + rng.normal(0, 2, len(table)), age=rng.uniform(0, 90, len(table)))
+    settings = {"MY_FILE": saved(tmp_path, table), "MY_TARGET": "price"}
+    assert "VIF above 10: area, carpet." in own_data(LAB, **settings).printed
+    assert "Collinear" not in own_data(LAB, **settings, MY_LEAVE_OUT=["carpet"]).printed
