@@ -83,7 +83,7 @@ def common_classes(rows: pd.DataFrame, target: str, min_per_class: int) -> pd.Da
     if len(sizes) > MAX_CLASSES or len(sizes) > len(rows) / 2:
         raise ValueError(
             f"{target!r} has {len(sizes):,} different values, so it is a measurement or an id, not a class. "
-            "Name a column of classes, or make one with pandas.qcut."
+            "Name a column of classes or, to predict a number, see lab 11."
         )
     rare = sizes.index[sizes < min_per_class]
     if len(sizes) - len(rare) < 2:

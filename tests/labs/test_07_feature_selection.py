@@ -111,5 +111,5 @@ def test_own_data_questions_a_column_that_is_filled_in_afterwards(tmp_path):
     table = {"score": score, "term": rng.normal(size=400), "recovered": lost * rng.uniform(50, 900, 400), "lost": lost}
     settings = {"MY_FILE": saved(tmp_path, table), "MY_TARGET": "lost", "MY_BUDGET": 1}
     found = own_data(LAB, **settings)
-    assert advice_in(found)["MY_LEAVE_OUT"] == ["recovered"]
+    assert "Possible leak" in found.printed and "alone (recovered)" in found.printed
     assert "score: kept in 5 of 5" in own_data(LAB, **settings, MY_LEAVE_OUT=["recovered"]).printed
