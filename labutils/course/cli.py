@@ -70,7 +70,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     grade.add_argument("--drop", action="append", default=[], metavar="STUDENT", help="take someone out of the class")
     grade.add_argument("--automatic-only", action="store_true", help="leave the written questions out of the totals")
-    grade.add_argument("--timeout", type=float, default=30, metavar="SECONDS", help="for each question (default 30)")
+    grade.add_argument(
+        "--timeout", type=float, default=30, metavar="SECONDS", help="for each cell and check (default 30)"
+    )
     grade.add_argument("--no-sandbox", action="store_true", help="run students' code with all your own rights")
     return parser
 

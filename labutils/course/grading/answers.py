@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from labutils.course.grading.cells import Cell, normal_form, read_cells
+from labutils.course.grading.cells import Cell, normal_form, read_cells, unlinked
 from labutils.course.grading.cells import Ungradable as Ungradable
 from labutils.course.grading.prose import Writing, find_writing
 from labutils.course.keys import Key, Question, given_code, role_of
@@ -36,9 +36,12 @@ class Answers:
 
     @property
     def attempted(self) -> set[str]:
-        return {name for name, place in self.places.items() if place.claimed or self.writing.texts.get(name)}
+        written = {name for name, text in self.writing.texts.items() if text or self.writing.code[name]}
+        return written | {name for name, place in self.places.items() if place.claimed}
 
     def code(self, question: str) -> str:
+        if question in self.writing.code:
+            return self.writing.code[question]
         place = self.places[question]
         return "\n\n".join(self.program[number] for number in [*place.section, *place.later])
 
@@ -52,12 +55,12 @@ class Original:
         self.checks.add(normal_form(progress_code(key)))
         self.code = {*self.stubs, *self.checks, *map(normal_form, given_code(key))} - {""}
         self.prose = {
-            cell.source.strip() for cell in key.cells if cell.cell_type == "markdown" and not role_of(cell)[0]
+            unlinked(cell.source) for cell in key.cells if cell.cell_type == "markdown" and not role_of(cell)[0]
         }
 
     def is_fence(self, cell: Cell) -> bool:
         """Whether the cell belongs to the worksheet's frame, and so ends a run of the student's cells."""
-        return bool(cell.answers or cell.checks or cell.source.strip() in self.prose)
+        return bool(cell.answers or cell.checks or unlinked(cell.source) in self.prose)
 
 
 def find_answers(key: Key, content: bytes) -> Answers:
@@ -94,10 +97,11 @@ def _defines_most_answers(key: Key, cells: list[Cell]) -> bool:
 
 
 def _has_a_prompt_or_answer(key: Key, cells: list[Cell]) -> bool:
-    prompts = {cell.source for cell in key.cells if cell.cell_type == "markdown" and len(cell.source) > 80}
+    prompts = {unlinked(cell.source) for cell in key.cells if cell.cell_type == "markdown" and len(cell.source) > 80}
     names = {question.id: question.names for question in key.checked}
     return any(
-        cell.source in prompts or (cell.answers and cell.defines & set(names.get(cell.answers, []))) for cell in cells
+        unlinked(cell.source) in prompts or (cell.answers and cell.defines & set(names.get(cell.answers, [])))
+        for cell in cells
     )
 
 
@@ -109,7 +113,7 @@ def _with_code_restored(key: Key, cells: list[Cell], original: Original) -> list
         return cells
     return [
         replace(cell, source=cell.code, is_code=True)
-        if not cell.is_code and cell.source.strip() not in original.prose and cell.defines & missing
+        if not cell.is_code and unlinked(cell.source) not in original.prose and cell.defines & missing
         else cell
         for cell in cells
     ]

@@ -50,6 +50,11 @@ class Cell:
         return normal_form(self.code)
 
     @property
+    def is_python(self) -> bool:
+        """Whether it is a code cell with statements, and not only comments or a paragraph typed in the wrong place."""
+        return self.is_code and bool(self.form) and _parsed(self.code)[2]
+
+    @property
     def defines(self) -> frozenset[str]:
         return _parsed(self.code)[1]
 
@@ -87,18 +92,24 @@ def _cell(stored: dict[str, Any]) -> Cell:
     return cell
 
 
+def unlinked(text: str) -> str:
+    """Return prose without the targets of its links, which differ between a handout, the book and the key."""
+    return re.sub(r"\[([^\[\]]+)\]\([^()]*\)", r"\1", text).strip()
+
+
 def normal_form(code: str) -> str:
     """Return a text that is the same for cells that differ only in comments and layout."""
     return _parsed(code)[0]
 
 
 @lru_cache(maxsize=1024)
-def _parsed(code: str) -> tuple[str, frozenset[str]]:
+def _parsed(code: str) -> tuple[str, frozenset[str], bool]:
     code = code[:MAX_CELL_LENGTH]
     try:
         python = as_python(WRAPPING_MAGICS.sub("", code))
         symbols = symtable.symtable(python, "cell", "exec").get_symbols()
         names = [symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()]
-        return ast.unparse(ast.parse(python)), frozenset(names)
+        return ast.unparse(ast.parse(python)), frozenset(names), True
     except Exception:  # IPython's tokeniser gives up in many ways; running the cell will report the syntax error
-        return code.strip(), frozenset(re.findall(r"^(?:def +(?=\w+ *\()|(?=\w+ *=[^=]))(\w+)", code, re.MULTILINE))
+        names = re.findall(r"^(?:def +(?=\w+ *\()|(?=\w+ *=[^=]))(\w+)", code, re.MULTILINE)
+        return code.strip(), frozenset(names), False

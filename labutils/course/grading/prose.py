@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from labutils.course.grading.cells import ANSWER_MARK, Cell
+from labutils.course.grading.cells import ANSWER_MARK, Cell, unlinked
 from labutils.course.keys import Key, role_of
 from labutils.course.worksheets import HEADER, PLACEHOLDER, PROGRESS
 
@@ -19,8 +19,15 @@ class Writing:
     """A student's prose, by question."""
 
     texts: dict[str, str] = field(default_factory=dict)
+    code: dict[str, str] = field(default_factory=dict)  # that the student wrote to go with the prose
     images: dict[str, dict[str, str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    def add(self, question: str, parts: list[tuple[str, Cell]]) -> None:
+        self.texts[question] = "\n\n".join(dict.fromkeys(text for text, cell in parts if not cell.is_python))
+        self.code[question] = "\n\n".join(text for text, cell in parts if cell.is_python)
+        if images := {file: url for _, cell in parts for file, url in _images(cell).items()}:
+            self.images[question] = images
 
 
 def find_writing(key: Key, cells: list[Cell], originals: set[str]) -> Writing:
@@ -37,9 +44,7 @@ def find_writing(key: Key, cells: list[Cell], originals: set[str]) -> Writing:
         if not own and stray:
             own = [(FOUND_ELSEWHERE, Cell("", False)), *stray]
             writing.notes.append(f"{name} is blank, but the notebook has prose that belongs to no question.")
-        writing.texts[name] = "\n\n".join(dict.fromkeys(text for text, _ in own))
-        if images := {file: url for _, cell in own for file, url in _images(cell).items()}:
-            writing.images[name] = images
+        writing.add(name, own)
     return writing
 
 
@@ -67,7 +72,7 @@ def _prose(key: Key) -> dict[str, str]:
         if role:
             last = ""
         elif cell.cell_type == "markdown" and cell.source.strip():
-            last = cell.source.strip()
+            last = unlinked(cell.source)
             prose[last] = ""
     return prose
 
@@ -78,7 +83,7 @@ def _question_of(cell: Cell, current: str, written: set[str], prose: dict[str, s
         return cell.answers
     if cell.is_code and cell.form:
         return "" if cell.answers or cell.checks else current
-    if start := max(filter(cell.source.strip().startswith, prose), key=len, default=""):
+    if start := max(filter(unlinked(cell.source).startswith, prose), key=len, default=""):
         return prose[start]
     if heading := HEADING.search(cell.source):
         return heading[1].lower() if heading[1].lower() in written else ""
@@ -90,9 +95,9 @@ def _own_words(cell: Cell, printed: set[str]) -> str:
     """Leave out what the worksheet already held: an answer may be typed into its prompt's cell."""
     text = ANSWER_MARK.sub("", cell.source, count=1) if cell.answers else cell.source
     lines = text.replace(PLACEHOLDER, "").splitlines()
-    if lines and lines[0].strip() in printed:
+    if lines and unlinked(lines[0]) in printed:
         last = max((line for line in printed if lines[-1].startswith(line)), key=len, default="")
-        lines = [line for line in [*lines[:-1], lines[-1].removeprefix(last)] if line.strip() not in printed]
+        lines = [line for line in [*lines[:-1], lines[-1].removeprefix(last)] if unlinked(line) not in printed]
     return "\n".join(line for line in lines if not HEADER.search(line)).strip()
 
 

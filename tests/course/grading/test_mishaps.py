@@ -3,12 +3,18 @@
 import shutil
 from copy import deepcopy
 
+import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
 
+from labutils.course.catalogue import all_labs
+from labutils.course.grading.answers import find_answers
 from labutils.course.grading.run import host
+from labutils.course.keys import key_of, read_key
+from labutils.course.notebooks import relinked
+from labutils.course.worksheets import worksheet
 from support.running import key_with, results_of, right_ones
-from support.students import RIGHT, Student, grade, write_files
+from support.students import RIGHT, SAMPLE_KEY, Student, grade, write_files
 
 ALL, NOT_Q1, NOT_Q2, NOT_Q3 = (1, 2, 4), (0, 2, 4), (1, 0, 4), (1, 2, 0)
 WRONG_Q1 = "def double(x):\n    return x * x"
@@ -209,6 +215,19 @@ def test_written_answers_are_found_wherever_they_were_typed(tmp_path):
     assert results.pop("picture").images == {"q4": {"a.png": "data:image/png;base64,AAAA"}}
     assert all(result.written["q4"].endswith(text) and right_ones(result) == "q1 q2 q3" for result in results.values())
     assert [name for name, result in results.items() if result.notes] == ["at_the_end"]
+
+
+@pytest.mark.parametrize("lab", [lab for lab in all_labs() if lab.key], ids=lambda lab: lab.name)
+def test_an_untouched_handout_holds_no_answer(lab):
+    key = key_of(lab)
+    answers = find_answers(key, nbformat.writes(relinked(worksheet(key), lab.name)).encode())
+    assert not answers.attempted and not answers.writing.notes
+
+
+def test_code_below_a_written_answer_is_kept_apart_from_its_prose():
+    student = Student(q4="See below.")
+    answers = find_answers(read_key(SAMPLE_KEY), bytes(student.insert("shares([1, 3])", before=student.cells[-2])))
+    assert (answers.writing.texts["q4"], answers.code("q4")) == ("See below.", "shares([1, 3])")
 
 
 def test_a_key_may_have_magics(tmp_path):
