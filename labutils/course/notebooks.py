@@ -44,7 +44,11 @@ def cell_ids(cells: Iterable[NotebookNode]) -> Iterator[str]:
     seen: Counter[str] = Counter()
     for cell in cells:
         seen[cell.source] += 1
-        yield hashlib.sha256(f"{seen[cell.source]} {cell.source}".encode()).hexdigest()[:8]
+        yield cell_id(cell.source, seen[cell.source])
+
+
+def cell_id(source: str, occurrence: int = 1) -> str:
+    return hashlib.sha256(f"{occurrence} {source}".encode()).hexdigest()[:8]
 
 
 def write_notebook(notebook: NotebookNode, path: Path) -> None:

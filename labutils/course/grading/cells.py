@@ -13,6 +13,7 @@ from nbformat import from_dict
 
 from labutils.course import Refusal
 from labutils.course.keys import as_python, role_of
+from labutils.course.notebooks import cell_id
 
 MAX_CELLS = 2_000
 MAX_CELL_LENGTH = 200_000
@@ -40,6 +41,7 @@ class Cell:
     answers: str = ""  # the question that its tag or mark says it answers
     checks: set[str] = field(default_factory=set)  # the questions whose self-check it holds
     attachments: dict[str, Any] = field(default_factory=dict)
+    untouched: bool = False  # its id shows that it is as it was handed out, even if the key has been reworded since
 
     @property
     def code(self) -> str:
@@ -83,6 +85,7 @@ def _cell(stored: dict[str, Any]) -> Cell:
     tags = list((stored.get("metadata") or {}).get("tags") or [])
     role, question = role_of(from_dict({"metadata": {"tags": tags}}))
     cell = Cell(source, stored["cell_type"] == "code", attachments=dict(stored.get("attachments") or {}))
+    cell.untouched = stored.get("id") == cell_id(source)
     if role in ("answer", "written"):
         cell.answers = question
     elif mark := ANSWER_MARK.search(source):

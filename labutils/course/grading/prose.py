@@ -93,12 +93,14 @@ def _question_of(cell: Cell, current: str, written: set[str], prose: dict[str, s
 
 def _own_words(cell: Cell, printed: set[str]) -> str:
     """Leave out what the worksheet already held: an answer may be typed into its prompt's cell."""
+    if HEADER.search(cell.source) or (cell.untouched and not cell.answers and cell.source.startswith("#")):
+        return ""
     text = ANSWER_MARK.sub("", cell.source, count=1) if cell.answers else cell.source
     lines = text.replace(PLACEHOLDER, "").splitlines()
     if lines and unlinked(lines[0]) in printed:
         last = max((line for line in printed if lines[-1].startswith(line)), key=len, default="")
         lines = [line for line in [*lines[:-1], lines[-1].removeprefix(last)] if unlinked(line) not in printed]
-    return "\n".join(line for line in lines if not HEADER.search(line)).strip()
+    return "\n".join(lines).strip()
 
 
 def _images(cell: Cell) -> dict[str, str]:

@@ -224,6 +224,13 @@ def test_an_untouched_handout_holds_no_answer(lab):
     assert not answers.attempted and not answers.writing.notes
 
 
+def test_the_prompts_of_an_earlier_wording_are_not_taken_for_answers(tmp_path):
+    changes = [("Why compare shares rather than amounts?", "Why use shares?"), ("which returns each value's", "for a")]
+    reworded = read_key(key_with(tmp_path, *changes))
+    assert find_answers(reworded, bytes(Student())).writing.texts == {"q4": ""}
+    assert find_answers(reworded, bytes(Student(q4="Mine."))).writing.texts == {"q4": "Mine."}
+
+
 def test_code_below_a_written_answer_is_kept_apart_from_its_prose():
     student = Student(q4="See below.")
     answers = find_answers(read_key(SAMPLE_KEY), bytes(student.insert("shares([1, 3])", before=student.cells[-2])))
