@@ -71,7 +71,7 @@ def find_answers(key: Key, content: bytes) -> Answers:
 
     cells = _with_code_restored(key, cells, original)
     own = {number: cell for number, cell in enumerate(cells) if cell.is_code and cell.form not in {"", *original.code}}
-    claims = {name: _claim(question, own) for name, question in key.questions.items()}
+    claims = {name: _claim(question, own, _last_check(question, cells)) for name, question in key.questions.items()}
     fences = {number for number, cell in enumerate(cells) if original.is_fence(cell)}.union(*claims.values())
     places = {name: _place(key.questions[name], claims[name], cells, own, fences) for name in key.questions}
     names = {number: cell.defines for number, cell in own.items()}
@@ -119,10 +119,11 @@ def _with_code_restored(key: Key, cells: list[Cell], original: Original) -> list
     ]
 
 
-def _claim(question: Question, own: dict[int, Cell]) -> list[int]:
+def _claim(question: Question, own: dict[int, Cell], check: int) -> list[int]:
     claimed = [number for number, cell in own.items() if cell.answers == question.id]
     for name in question.names:
         found = [number for number, cell in own.items() if name in cell.defines]
+        found = [number for number in found if number <= check] or found  # what the check saw, marked or not
         if found and not set(found) & set(claimed):
             # A function typed twice was corrected the second time; a variable assigned twice was probably reused.
             claimed.append(next((n for n in reversed(found) if f"def {name}(" in own[n].source), found[0]))

@@ -77,6 +77,11 @@ def in_the_set_up(source, **answers):
     return student
 
 
+def unmark_and_keep_a_first_try(s):
+    s.cell("q2").source = RIGHT["q2"]
+    s.insert("# Answer q2 (2 points)\nbill = 17").strip_tags()
+
+
 def first_try_below(s, as_markdown):
     copy = Student(q1=WRONG_Q1).cell("q1")
     s.cells.insert(s.cells.index(s.cell("q2")), new_markdown_cell(copy.source) if as_markdown else copy)
@@ -102,6 +107,7 @@ MUDDLES = {
     "unreached_line": (Student(q2="bill = sum(prices)\nassert False\nbill = 17"), ALL),
     "first_try_as_markdown": (changed(lambda s: first_try_below(s, True)), ALL),
     "first_try_as_copy": (changed(lambda s: first_try_below(s, False)), ALL),
+    "only_the_first_try_is_marked": (changed(unmark_and_keep_a_first_try), ALL),
     "comment_like_a_mark": (in_the_set_up("# check q1 needs this\nn = 2", q1="double = lambda x: n * x"), ALL),
     "deep_in_a_library": (
         Student(q1=WRONG_Q1 + "\nnp.linalg.norm = 5", q3="shares = lambda v: v / np.linalg.norm(v, 1)"),
