@@ -71,7 +71,6 @@ PATTERNS = {
 }
 NUMBER = re.compile(f"{PATTERNS[Kind.POINT]}|{PATTERNS[Kind.COMMA]}|{PATTERNS[Kind.CODE]}", re.ASCII)
 _VALUE = re.compile(f"{NUMBER.pattern}|{DATE}", re.ASCII)
-_SHAPE = bytes.maketrans(b"23456789", b"11111111")
 
 
 def is_value(cell: str) -> bool:
@@ -79,11 +78,15 @@ def is_value(cell: str) -> bool:
     return bool(_VALUE.match(cell))
 
 
-def _translated(cells: Column, table: bytes) -> Column:
-    """Swap some bytes for others in all cells at once."""
+def _swapped(cells: Column, first: str, last: str, new: str) -> Column:
+    """Write `new` for the characters from `first` to `last`, in all cells at once."""
     valid, offsets, data = cells.buffers()
-    swapped = pa.py_buffer(data.to_pybytes().translate(table))
-    return pa.StringArray.from_buffers(len(cells), offsets, swapped, valid, offset=cells.offset)
+    old = np.frombuffer(data, np.uint8)
+    chosen = old - np.uint8(ord(first)) <= ord(last) - ord(first)  # a smaller byte wraps round to a large one
+    swapped = np.uint8(ord(new)) - old
+    swapped *= chosen.view(np.uint8)  # arithmetic is several times as fast as np.where
+    swapped += old
+    return pa.StringArray.from_buffers(len(cells), offsets, pa.py_buffer(swapped), valid, offset=cells.offset)
 
 
 def classify(cells: Column) -> Array:
@@ -92,7 +95,7 @@ def classify(cells: Column) -> Array:
     No pattern tells the digits 1 to 9 apart. With all of them written as 1, a million numbers have a few dozen
     shapes, and only those need matching.
     """
-    encoded = _translated(cells, _SHAPE).dictionary_encode()
+    encoded = _swapped(cells, "2", "9", "1").dictionary_encode()
     shapes = encoded.dictionary
     tests = {kind: pc.match_substring_regex(shapes, pattern) for kind, pattern in PATTERNS.items()}
     tests |= {kind: pc.match_substring(shapes, unit) for kind, unit in zip(UNIT_KINDS, UNITS, strict=True)}
@@ -107,12 +110,14 @@ def classify(cells: Column) -> Array:
 
 def to_numbers(cells: Column, mark: str) -> Array:
     """Read cells that are numbers with this decimal mark, or null, as floats."""
-    data = cells.buffers()[2].to_pybytes()
+    data = np.frombuffer(cells.buffers()[2], np.uint8)
+    present = range(data.min(initial=255), int(data.max(initial=0)) + 1)
     changes = dict.fromkeys(GROUP[mark] + SPACES + UNITS + "+", "") | {"−": "-"}
     for old, new in changes.items():
-        if old.encode()[0] in data:  # a scan for one byte is far quicker than a pass over the cells
+        byte = old.encode()[0]
+        if byte in present and byte in data:  # a scan for one byte is far quicker than a pass over the cells
             cells = pc.replace_substring(cells, old, new)
     if mark == ",":
-        cells = _translated(cells, bytes.maketrans(b",", b"."))
+        cells = _swapped(cells, ",", ",", ".")
     numbers: Array = cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     return numbers

@@ -120,7 +120,7 @@ def _read_numbers(cells: Column, bits: Array, names: list[str], free: Array) -> 
         whole = seen & (GAP | Kind.EXPONENT.value | HOLDS[mark].value) == 0
         way = setting(decimal=mark)
         for i, column in zip(np.flatnonzero(fits), numbers, strict=True):
-            exact = whole[i] and np.abs(column).max() < 2**53
+            exact = whole[i] and max(column.max(), -column.min()) < 2**53
             readings.setdefault(names[i], {})[way if marked[i] else ""] = column.astype(np.int64) if exact else column
     return readings
 
